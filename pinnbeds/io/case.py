@@ -1,0 +1,140 @@
+"""Case files: TOML that can extend a common file, validated with one-line messages."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pinnbeds.errors import InputError
+
+Document = dict[str, Any]
+S = TypeVar("S", bound=BaseModel)
+
+
+class Section(BaseModel):
+    """A table of a case file. Unknown keys are errors."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A case file with what it inherits, as layers from the most general to the most particular."""
+
+    path: Path
+    layers: tuple[tuple[str, Document], ...]
+
+    @property
+    def folder(self) -> Path:
+        """The folder that data paths are relative to, whichever file states them."""
+        return self.path.parent
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name if self.path.name == "case.toml" else self.path.stem
+
+    @property
+    def document(self) -> Document:
+        document: Document = {}
+        for _, layer in self.layers:
+            document = _merged(document, layer)
+        return document
+
+    def overridden(self, settings: Mapping[str, Any], source: str = "overrides") -> "Case":
+        """Lay ``settings`` on top. Keys may be dotted, and ``None`` removes a key."""
+        layer: Document = {}
+        for key, value in settings.items():
+            for part in reversed(key.split(".")):
+                value = {part: value}
+            layer = _merged(layer, value, keep_none=True)
+        return Case(self.path, (*self.layers, (source, layer)))
+
+    def error(self, key: str, message: str) -> InputError:
+        """An error that names the dotted ``key`` and the file that states it."""
+        stating = [source for source, layer in self.layers if _holds(layer, key.split("."))]
+        source = stating[-1] if stating else self.path
+        return InputError(f"{source}: {key}: {message}" if key else f"{source}: {message}")
+
+    def validate(self, schema: type[S]) -> S:
+        try:
+            return schema.model_validate(self.document)
+        except ValidationError as invalid:
+            # A misspelt key also leaves its right spelling missing, so it goes first.
+            fault = min(invalid.errors(), key=lambda e: e["type"] != "extra_forbidden")
+            place = [str(part) for part in fault["loc"]]
+            if fault["type"] == "extra_forbidden":
+                message = "unknown key: " + suggestion(place[-1], _keys(schema, place[:-1]))
+            elif fault["type"] == "missing":
+                message = "missing: add it"
+            elif fault["type"] == "value_error":
+                message = fault["msg"].removeprefix("Value error, ")
+            else:
+                message = f"{fault['msg'].replace('Input should', 'should')}, not {fault['input']!r}"
+            raise self.error(".".join(place), message) from None
+
+
+def suggestion(word: str, choices: list[str]) -> str:
+    """The remedy for a ``word`` that is none of the ``choices``."""
+    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+
+
+def read_case(path: str | PathLike[str], overrides: Mapping[str, Any] | None = None) -> Case:
+    """Read a case folder or file, following ``extends``."""
+    file = Path(path) / "case.toml" if Path(path).is_dir() else Path(path)
+    case = Case(file, tuple(_layers(file, ())))
+    return case.overridden(overrides) if overrides else case
+
+
+def _layers(file: Path, below: tuple[Path, ...]) -> Iterator[tuple[str, Document]]:
+    if file.resolve() in below:
+        raise InputError(f"{file}: extends: the files extend each other in a circle: remove one link")
+    try:
+        layer = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        remedy = f"correct extends in {below[-1]}" if below else "check the path, or start one: pinnbeds new"
+        raise InputError(f"{file}: {error.strerror}: {remedy}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: not UTF-8 text: save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f'{file}: {error}: correct the TOML; quantities go in quotes, as "1 mm"') from None
+    if (parent := layer.pop("extends", None)) is not None:
+        if not isinstance(parent, str):
+            raise InputError(f"{file}: extends: should be one path in quotes")
+        target = file.parent / parent
+        yield from _layers(target / "case.toml" if target.is_dir() else target, (*below, file.resolve()))
+    yield str(file), layer
+
+
+def _merged(base: Document, top: Mapping[str, Any], keep_none: bool = False) -> Document:
+    merged = dict(base)
+    for key, value in top.items():
+        if isinstance(value, Mapping):
+            below = merged.get(key)
+            merged[key] = _merged(below if isinstance(below, dict) else {}, value, keep_none)
+        elif value is None and not keep_none:
+            merged.pop(key, None)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _holds(node: Any, place: list[str]) -> bool:
+    if not place or isinstance(node, list):
+        return True
+    return isinstance(node, dict) and place[0] in node and _holds(node[place[0]], place[1:])
+
+
+def _keys(annotation: Any, place: list[str]) -> list[str]:
+    """The keys that the schema allows at ``place``."""
+    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        return [key for part in get_args(annotation) for key in _keys(part, place)]
+    inner = [name for name in place if name in annotation.model_fields]
+    if not inner:
+        return list(annotation.model_fields)
+    return _keys(annotation.model_fields[inner[0]].annotation, place[place.index(inner[0]) + 1 :])

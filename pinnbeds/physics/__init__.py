@@ -1,0 +1,1 @@
+"""Property laws and equations, as arithmetic that serves NumPy and TensorFlow alike."""

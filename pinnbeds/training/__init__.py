@@ -1,0 +1,1 @@
+"""Networks, optimisers and callbacks for a ``dde.Model``. Nothing here knows a problem."""

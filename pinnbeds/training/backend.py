@@ -1,0 +1,54 @@
+"""DeepXDE on its TensorFlow backend, whatever the user's settings say, without the banners."""
+
+import contextlib
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+
+from pinnbeds.errors import InputError
+
+__all__ = ["dde", "precision", "tf"]
+
+
+@contextlib.contextmanager
+def _silenced() -> Iterator[None]:
+    """TensorFlow's C++ side writes to the descriptor, past ``sys.stderr``."""
+    with tempfile.TemporaryFile("w") as sink, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        stderr = os.dup(2)
+        os.dup2(sink.fileno(), 2)
+        try:
+            with contextlib.redirect_stdout(None):
+                yield
+        finally:
+            sys.stderr.flush()
+            os.dup2(stderr, 2)
+            os.close(stderr)
+
+
+os.environ["DDE_BACKEND"] = "tensorflow"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+with _silenced():
+    import deepxde as dde
+    import tensorflow as tf
+
+    tf.get_logger().setLevel("ERROR")
+    tf.config.list_logical_devices()
+
+if dde.backend.backend_name != "tensorflow":
+    raise InputError("DeepXDE was already imported on another backend: set DDE_BACKEND=tensorflow before it")
+
+
+@contextlib.contextmanager
+def precision(dtype: str) -> Iterator[None]:
+    """Set DeepXDE's global float type for a block, so that problems can share a process."""
+    before = dde.config.default_float()
+    with contextlib.redirect_stdout(None):
+        dde.config.set_default_float(dtype)
+    try:
+        yield
+    finally:
+        with contextlib.redirect_stdout(None):
+            dde.config.set_default_float(before)
