@@ -1,0 +1,34 @@
+"""Real-gas thermophysics in SI, as arithmetic that serves NumPy arrays and TensorFlow tensors alike."""
+
+from pinnbeds.physics.realgas.chung import conductivity, viscosity
+from pinnbeds.physics.realgas.peng_robinson import (
+    density,
+    enthalpy,
+    heat_capacities,
+    pressure,
+    sound_speed,
+    temperature,
+)
+from pinnbeds.physics.realgas.regimes import REGIMES, Regimes, regimes
+from pinnbeds.physics.realgas.state import UNITS, properties
+from pinnbeds.physics.realgas.substances import CARBON_DIOXIDE, NITROGEN, SUBSTANCES, Substance
+
+__all__ = [
+    "CARBON_DIOXIDE",
+    "NITROGEN",
+    "REGIMES",
+    "SUBSTANCES",
+    "UNITS",
+    "Regimes",
+    "Substance",
+    "conductivity",
+    "density",
+    "enthalpy",
+    "heat_capacities",
+    "pressure",
+    "properties",
+    "regimes",
+    "sound_speed",
+    "temperature",
+    "viscosity",
+]
