@@ -1,3 +1,37 @@
 """Physics-informed inversion for packed beds and supercritical channels."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pinnbeds.api.examples import new
+    from pinnbeds.api.predicting import predict
+    from pinnbeds.api.results import Results, load
+    from pinnbeds.api.running import check, run
+    from pinnbeds.api.sweeping import sweep
+    from pinnbeds.problems import register
+
 __version__ = "0.1.0"
+__all__ = ["Results", "check", "load", "new", "predict", "register", "run", "sweep"]
+
+_HOMES = {
+    "Results": "api.results",
+    "check": "api.running",
+    "load": "api.results",
+    "new": "api.examples",
+    "predict": "api.predicting",
+    "register": "problems",
+    "run": "api.running",
+    "sweep": "api.sweeping",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a verb on first use, so that ``pinnbeds --help`` loads no numerical library."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

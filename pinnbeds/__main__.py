@@ -1,0 +1,3 @@
+from pinnbeds.cli import main
+
+main(prog_name="pinnbeds")

@@ -1,0 +1,110 @@
+"""A result in the user's hands."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pinnbeds.api import StrPath, UntrustedWarning
+from pinnbeds.errors import InputError
+from pinnbeds.io.outputs import check_destination, replacing
+from pinnbeds.io.result import Result
+from pinnbeds.io.result_folder import GROUP, read_result, read_summary
+from pinnbeds.problems import Problem, lookup
+from pinnbeds.report.text import as_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SI = {"x": "m", "y": "m", "z": "m", "u": "m/s", "v": "m/s", "w": "m/s"}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Results(Result):
+    """What ``run`` and ``load`` return. It prints as a table, and shows itself in Jupyter."""
+
+    folder: Path
+
+    @property
+    def converged(self) -> bool:
+        """Whether the run passed every check. If not, ``reasons`` says why."""
+        return self.summary["converged"] is True
+
+    @property
+    def reasons(self) -> list[str]:
+        return self.summary.get("reasons", [])
+
+    @property
+    def parameters(self) -> dict[str, dict[str, Any]]:
+        """Each unknown's ``value``, ``std`` and ``unit``, in SI."""
+        return self.summary.get("parameters", {})
+
+    @property
+    def verification(self) -> dict[str, dict[str, Any]]:
+        """Quantities from the ``model`` beside the same from the ``data``."""
+        return self.summary.get("verification", {})
+
+    @property
+    def problem(self) -> Problem[Any]:
+        return lookup(self.summary["problem"])
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that ``plot`` takes, besides those of the fields."""
+        return list(self.problem.figures(self))
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """Draw one of the report's ``figures`` (by default the first), or one of the ``fields``."""
+        from pinnbeds.report.maps import field_figure
+
+        figures = self.problem.figures(self)
+        names = [*figures, *map(str, self.fields.data_vars)]
+        name = name or next(iter(names), "")
+        if name not in names:
+            raise InputError(f"{name!r} is not a figure or a field: choose from {', '.join(names)}")
+        return figures[name]() if name in figures else field_figure(self.fields[name])
+
+    def evaluate(self, x: ArrayLike, y: ArrayLike, **columns: ArrayLike) -> pd.DataFrame:
+        """The trained model at any points, in SI, a row a point. Arguments broadcast together."""
+        named = {"x": x, "y": y, **columns}
+        headers = [f"{name} ({_SI[name]})" if name in _SI else name for name in named]
+        arrays = (array.ravel() for array in np.broadcast_arrays(*named.values()))
+        if not self.converged:
+            warnings.warn(self.distrust(), UntrustedWarning, stacklevel=2)
+        return next(self.problem.predict(self, [pd.DataFrame(dict(zip(headers, arrays, strict=True)))]))
+
+    def write_report(self) -> Path:
+        """Draw the figures and the page into the results folder, and return the page."""
+        from pinnbeds.report.page import write_page
+
+        if read_summary(self.folder) != self.summary:
+            raise InputError(f"{self.folder}: now holds another run: load it again")
+        check_destination(self.folder, GROUP, ["report.html"])
+        with replacing(self.folder, GROUP, keep=True) as stage:
+            write_page(self, self.problem.figures(self), stage)
+        return self.folder / "report.html"
+
+    def distrust(self) -> str:
+        return " ".join([f"{self.folder}: the result cannot be trusted.", *self.reasons])
+
+    def __repr__(self) -> str:
+        return as_text(self.summary)
+
+    def _repr_html_(self) -> str:
+        from pinnbeds.report.page import summary_html
+
+        return summary_html(self.summary)
+
+
+def load(results: StrPath) -> Results:
+    """Read a results folder, or the default results of a case folder, without TensorFlow."""
+    folder = Path(results)
+    if folder.name == "summary.json":
+        folder = folder.parent
+    elif (folder / "case.toml").exists() and not (folder / "summary.json").exists():
+        folder /= "results"
+    return Results(**vars(read_result(folder)) | {"folder": folder.absolute()})

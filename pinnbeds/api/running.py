@@ -1,0 +1,139 @@
+"""From a case to its results folder."""
+
+import hashlib
+import numbers
+import platform
+import sys
+import time
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pinnbeds.api import StrPath, UntrustedWarning
+from pinnbeds.errors import InputError
+from pinnbeds.io.case import Case, read_case
+from pinnbeds.io.outputs import check_destination, file_hash, replacing
+from pinnbeds.problems import Inputs, Problem, Progress, lookup
+
+if TYPE_CHECKING:
+    from pinnbeds.api.results import Results
+
+_LIBRARIES = ("pinnbeds", "deepxde", "tensorflow", "numpy", "scipy", "pandas", "skfem", "sklearn")
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """A valid case with its data. Printing it shows how they were read."""
+
+    case: Case
+    problem: Problem[Any]
+    inputs: Inputs[Any]
+    data_hash: str
+    seconds: float
+
+    def __repr__(self) -> str:
+        lines = [("case", str(self.case.path)), ("problem", self.problem.name), *self.inputs.description]
+        width = max(len(label) for label, _ in lines)
+        return "\n".join(f"{label:<{width}}  {text}" for label, text in lines)
+
+    def identity(self, seed: int) -> dict[str, Any]:
+        """The entries of a summary that say what was run."""
+        from pinnbeds.io.result_folder import plain
+
+        return {"case": plain(self.case.document), "data_hash": self.data_hash, "seed": int(seed)}
+
+
+def check(case: StrPath, overrides: Mapping[str, Any] | None = None) -> Checked:
+    """Validate a case and read its data, without training. Raise ``InputError`` if either is wrong."""
+    started = time.perf_counter()
+    parsed = read_case(case, overrides)
+    problem = problem_of(parsed)
+    inputs = problem.read(parsed)
+    digest = hashlib.sha256("".join(file_hash(Path(file)) for file in inputs.files).encode())
+    return Checked(parsed, problem, inputs, digest.hexdigest(), time.perf_counter() - started)
+
+
+def run(
+    case: StrPath,
+    out: StrPath | None = None,
+    seed: int = 0,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    report: bool = True,
+    progress: Progress | None = None,
+) -> "Results":
+    """Train, verify and report a case.
+
+    Results go to ``out``, by default ``results`` in the case's folder. ``overrides`` lays settings
+    over the case file, as ``{"inlet.velocity": "0.1 m/s"}``. Without ``report`` the figures and
+    the page are left for later. A result that cannot be trusted is returned with ``converged``
+    false, and an ``UntrustedWarning`` gives the reasons.
+    """
+    check_seed(seed)
+    progress = progress or (lambda message: None)
+    progress("reading the case")
+    checked = check(case, overrides)
+    folder = _default_folder(checked.case) if out is None else Path(out)
+    results = solve(checked, folder, seed, report, progress)
+    if not results.converged:
+        warnings.warn(results.distrust(), UntrustedWarning, stacklevel=2)
+    return results
+
+
+def solve(checked: Checked, folder: Path, seed: int, report: bool, progress: Progress) -> "Results":
+    from pinnbeds.api.results import Results
+    from pinnbeds.io import result_folder
+
+    check_destination(folder, result_folder.GROUP, result_folder.FIXED_NAMES)
+    started = time.perf_counter()
+    solved = checked.problem.solve(checked.inputs.study, int(seed), progress)
+    trained = time.perf_counter()
+    summary = result_folder.plain(
+        {"format": result_folder.FORMAT, "problem": checked.problem.name, "name": checked.case.name}
+        | {"converged": False, "reasons": [], "notes": [], "parameters": {}, "verification": {}}
+        | solved.summary
+        | checked.identity(seed)
+        | {"versions": _versions()}
+    )
+    timings = summary.setdefault("timings", {})
+    timings.update(read=checked.seconds, solve=trained - started)
+    results = Results(**vars(replace(solved, summary=summary, folder=folder.absolute())))
+
+    progress("writing the results")
+    with replacing(folder, result_folder.GROUP) as stage:
+        summary["tables"] = result_folder.write_data(results, stage)
+        if report:
+            from pinnbeds.report.page import write_page
+
+            write_page(results, checked.problem.figures(results), stage)
+        now = time.perf_counter()
+        timings.update(write=now - trained, total=checked.seconds + now - started)
+        result_folder.write_summary(summary, stage)
+    return results
+
+
+def problem_of(case: Case) -> Problem[Any]:
+    name = case.document.get("problem")
+    if name is None:
+        raise case.error("problem", 'missing: add it above the first table, as problem = "packed-bed"')
+    try:
+        return lookup(name)
+    except InputError as error:
+        raise case.error("problem", str(error)) from None
+
+
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, numbers.Integral) or not 0 <= int(seed) < 2**31:
+        raise InputError(f"seed: should be a whole number from 0 to {2**31 - 1}, not {seed!r}")
+
+
+def _default_folder(case: Case) -> Path:
+    """Case files that share a folder must not replace each other's results."""
+    return case.folder / "results" / ("" if case.path.name == "case.toml" else case.name)
+
+
+def _versions() -> dict[str, str]:
+    used = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return used | {"python": platform.python_version()}

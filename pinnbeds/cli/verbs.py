@@ -1,0 +1,76 @@
+"""The commands that every problem shares."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+
+import pinnbeds
+from pinnbeds.api import UntrustedWarning
+from pinnbeds.cli.common import live_progress, overrides_option, seed_option, settings_option
+from pinnbeds.errors import UntrustedError
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("case", type=_PATH)
+@overrides_option
+def check(case: Path, overrides: dict[str, Any]) -> None:
+    """Validate a case and show how its data was read."""
+    click.echo(pinnbeds.check(case, overrides))
+
+
+@click.command()
+@click.argument("case", type=_PATH)
+@click.option("--out", type=_PATH, metavar="DIR", help="The results folder.  [default: CASE/results]")
+@seed_option
+@overrides_option
+@click.option("--report/--no-report", default=True, help="Whether to draw the figures and the page.")
+def run(case: Path, out: Path | None, seed: int, overrides: dict[str, Any], report: bool) -> None:
+    """Train, verify and report a case."""
+    warnings.simplefilter("ignore", UntrustedWarning)
+    with live_progress() as progress:
+        results = pinnbeds.run(case, out, seed, overrides, report=report, progress=progress)
+    click.echo(f"{results}\n\nResults: {results.folder / 'report.html' if report else results.folder}")
+    if not results.converged:
+        raise UntrustedError(results.distrust())
+
+
+@click.command()
+@click.argument("results", type=_PATH)
+@click.argument("files", nargs=-1, required=True, type=_PATH, metavar="FILE...")
+@click.option("--out", required=True, type=_PATH, metavar="FILE", help="A .csv, .nc or .vtu file.")
+@click.option("--condition", metavar="NAME", help="Bed: which condition of a joint fit.")
+@click.option(
+    "--cold-wall", metavar="POSITION", help="Channel: the cold wall in the camera's frame, as '1.2 mm'."
+)
+@click.option("--hot-wall", metavar="POSITION", help="Channel: the hot wall likewise, as '35 px'.")
+@click.option("--flow", metavar="+x|-x|+y|-y", help="Channel: the flow's direction in the frame.")
+@click.option("--scale", metavar="LENGTH", help="Channel: the length of a pixel, as '2.5 um'.")
+@click.option("--interval", metavar="TIME", help="Channel: the time between exposures, as '1 us'.")
+@click.option("--length-unit", metavar="UNIT", help="Channel: for files that state none.")
+@click.option("--velocity-unit", metavar="UNIT", help="Channel: for files that state none.")
+@settings_option("settings", "Any other option of the problem. Repeatable.")
+@click.option("--untrusted", is_flag=True, help="Use a result that did not converge. The exit status is 3.")
+def predict(
+    results: Path, files: tuple[Path, ...], out: Path, settings: dict[str, Any], untrusted: bool, **flags: Any
+) -> None:
+    """Apply a trained model to new points or velocity data."""
+    warnings.simplefilter("ignore", UntrustedWarning)
+    options = settings | {name: value for name, value in flags.items() if value is not None}
+    trained = pinnbeds.load(results)
+    with live_progress() as progress:
+        pinnbeds.predict(trained, files, out, untrusted=untrusted, progress=progress, **options)
+    click.echo(f"Wrote {out}")
+    if not trained.converged:
+        raise UntrustedError(trained.distrust())
+
+
+@click.command()
+@click.argument("results", nargs=-1, required=True, type=_PATH)
+def report(results: tuple[Path, ...]) -> None:
+    """Draw the figures and the page of finished results."""
+    for folder in results:
+        click.echo(pinnbeds.load(folder).write_report())

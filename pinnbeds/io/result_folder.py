@@ -1,0 +1,102 @@
+"""A result as a folder of open formats."""
+
+import json
+import math
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from pinnbeds.errors import InputError
+from pinnbeds.io.outputs import Stage, settle
+from pinnbeds.io.result import Result
+from pinnbeds.io.result_csv import read_csv, write_csv
+
+FORMAT = 1
+GROUP = "results"
+FIXED_NAMES = ("summary.json", "fields.nc", "fields.vtu", "model.npz", "history.csv", "report.html")
+
+
+def plain(value: Any) -> Any:
+    """``value`` in the types of strict JSON, which has no NaN or infinity."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def file_name(name: str, suffix: str) -> str:
+    return re.sub(r"[^\w.=+-]+", "_", name).lstrip(".") + suffix
+
+
+def write_data(result: Result, stage: Stage) -> dict[str, str]:
+    """Write the history, fields, model and tables. Return the tables' file names."""
+    from pinnbeds.io.result_vtu import write_vtu
+
+    write_csv(result.history, stage.path("history.csv"))
+    result.fields.to_netcdf(stage.path("fields.nc"), engine="h5netcdf")
+    if "x" in result.fields.variables:
+        write_vtu(result.fields, stage.path("fields.vtu"))
+    np.savez(stage.path("model.npz"), allow_pickle=False, **result.model)
+    files = {}
+    for name, table in result.tables.items():
+        path = stage.free_path(file_name(name, ".csv"))
+        write_csv(table, path)
+        files[name] = path.name
+    return files
+
+
+def write_summary(summary: dict[str, Any], stage: Stage) -> None:
+    stage.path("summary.json").write_text(json.dumps(summary, indent=2, allow_nan=False) + "\n")
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    settle(folder, GROUP)
+    path = folder / "summary.json"
+    try:
+        summary = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}: give a folder that pinnbeds run wrote") from None
+    except ValueError as error:
+        raise InputError(f"{path}: is damaged ({error}): run the case again") from None
+    if not isinstance(summary, dict) or not {"format", "problem", "converged"} <= set(summary):
+        raise InputError(f"{path}: is not a pinnbeds summary: give a folder that pinnbeds run wrote")
+    if summary["format"] != FORMAT:
+        raise InputError(f"{path}: has format {summary['format']!r}, not {FORMAT}: upgrade pinnbeds")
+    return summary
+
+
+def read_result(folder: Path) -> Result:
+    """Read everything into memory, so that no file stays open."""
+    summary = read_summary(folder)
+
+    def read(name: str, reader: Any) -> Any:
+        path = folder / Path(name).name
+        try:
+            return reader(path)
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            state = "damaged" if path.exists() else "missing"
+            raise InputError(f"{path}: is {state}: run the case again") from error
+
+    return Result(
+        summary=summary,
+        history=read("history.csv", read_csv),
+        fields=read("fields.nc", lambda path: xr.load_dataset(path, engine="h5netcdf")),
+        model=read("model.npz", _read_arrays),
+        tables={name: read(file, read_csv) for name, file in summary.get("tables", {}).items()},
+        folder=folder,
+    )
+
+
+def _read_arrays(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path, allow_pickle=False) as arrays:
+        return dict(arrays)

@@ -1,0 +1,81 @@
+"""A summary as small tables of text, which the terminal and the page both show."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+
+
+def words(name: object) -> str:
+    return str(name).replace("_", " ")
+
+
+def number(value: Any, digits: int = 5) -> str:
+    if value is None or value != value:
+        return ""
+    return f"{value:.{digits}g}" if isinstance(value, float) else str(value)
+
+
+def verdict(summary: dict[str, Any]) -> str:
+    return "verified" if summary["converged"] else "NOT TO BE TRUSTED"
+
+
+def summary_tables(summary: dict[str, Any]) -> list[Table]:
+    """The unknowns, the verification and the problem's own headline figures, where it has them."""
+    tables = [
+        Table(
+            ["Unknown", "Value", "Standard error", "Unit"],
+            [_parameter(name, entry) for name, entry in summary.get("parameters", {}).items()],
+        ),
+        Table(
+            ["Check", "Model", "Data", "Difference", "Unit"],
+            [_check(name, entry) for name, entry in summary.get("verification", {}).items()],
+        ),
+        Table(
+            ["Figure", "Value"], [[str(label), number(text)] for label, text in summary.get("headline", [])]
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def as_text(summary: dict[str, Any]) -> str:
+    blocks = [f"{summary.get('name', '')} ({summary['problem']}): {verdict(summary)}"]
+    blocks += [aligned(table) for table in summary_tables(summary)]
+    remarks = [f"Why not: {reason}" for reason in summary.get("reasons", [])]
+    remarks += [f"Note: {note}" for note in summary.get("notes", [])]
+    return "\n\n".join(blocks + (["\n".join(remarks)] if remarks else []))
+
+
+def aligned(table: Table) -> str:
+    lines = [table.header, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _parameter(name: str, entry: dict[str, Any]) -> list[str]:
+    value, std, unit = entry.get("value"), entry.get("std"), entry.get("unit") or ""
+    if value is None:
+        return [words(name), "not determined", "", unit]
+    if not (std and value):
+        return [words(name), number(value), number(std), unit]
+    # The value ends at the error's second digit.
+    digits = min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(std)) + 2, 3), 7)
+    return [
+        words(name),
+        f"{value:#.{digits}g}".rstrip("."),
+        f"{std:.2g} ({100 * std / abs(value):.2g} %)",
+        unit,
+    ]
+
+
+def _check(name: str, entry: Any) -> list[str]:
+    entry = entry if isinstance(entry, dict) else {"model": entry}
+    model, data = entry.get("model"), entry.get("data")
+    comparable = isinstance(model, int | float) and isinstance(data, int | float) and data != 0
+    difference = f"{100 * (entry['model'] / entry['data'] - 1):+z.2f} %" if comparable else ""
+    return [words(name), number(model), number(data), difference, entry.get("unit") or ""]
