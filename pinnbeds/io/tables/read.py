@@ -1,28 +1,95 @@
 """From a file or data frame to a table."""
 
-import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pinnbeds.io.tables.table import Column, Source, Table
+from pinnbeds.errors import InputError
+from pinnbeds.io.tables import limits
+from pinnbeds.io.tables.cells import Cells
+from pinnbeds.io.tables.columns import choose_columns, column_unit, named
+from pinnbeds.io.tables.formats import open_sheets, with_conventions
+from pinnbeds.io.tables.quantities import QUANTITIES, is_known
+from pinnbeds.io.tables.sheet import Sheet, frame_sheet
+from pinnbeds.io.tables.table import Column, Settings, Source, Table, listed
 
 
 def read_table(
     source: Source,
     wanted: Iterable[str],
     *,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | int] | None = None,
     units: Mapping[str, str] | None = None,
     section: str | None = "data",
 ) -> Table:
-    frame = source if isinstance(source, pd.DataFrame) else pd.read_csv(source)
-    found = {}
-    for key in wanted:
-        for header in frame.columns:
-            match = re.fullmatch(r"(.*?)\s*(?:[(\[](.*)[)\]])?", header)
-            if match and (match[1] == key or header == (columns or {}).get(key)):
-                found[key] = Column(header, (units or {}).get(key, match[2]), frame[header].to_numpy(float))
-    name = "the data frame" if isinstance(source, pd.DataFrame) else str(source)
-    return Table(name, "table", found, np.ones(len(frame), bool))
+    """Read the ``wanted`` keys of ``QUANTITIES`` that the source holds.
+
+    ``columns`` gives a quantity's header or number, or "" to leave it out. ``units`` gives the units
+    that headers leave out. Messages point to these two keys in the case file's ``section``.
+    """
+    table = read_with(source, wanted, Settings(columns or {}, units or {}, section))
+    for message in table.unused.values():
+        raise InputError(message)
+    return table
+
+
+def read_with(source: Source, wanted: Iterable[str], settings: Settings) -> Table:
+    """As ``read_table``, for settings that several files share: those that do not suit are only listed."""
+    try:
+        return _table(_sheet(source, settings), list(wanted), settings)
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror}: check the path") from None
+
+
+def _sheet(source: Source, settings: Settings) -> Sheet:
+    if isinstance(source, pd.DataFrame):
+        limits.check_shape("the data frame", *source.shape)
+        return with_conventions(frame_sheet(source, "the data frame", "table"))
+    sheets = open_sheets(Path(source))
+    titles = {sheet.title: sheet for sheet in sheets}
+    if settings.sheet is not None and any(titles):
+        for title, sheet in titles.items():
+            if title.strip().lower() == settings.sheet.strip().lower():
+                return sheet
+        raise InputError(f"{source}: no table on a sheet {settings.sheet!r}: choose from {listed([*titles])}")
+    likely = [sheet for sheet in sheets if sum(map(is_known, sheet.headers)) >= 2] or sheets
+    if len(likely) > 1:
+        remedy = settings.remedy("sheet", likely[0].title, "save it alone")
+        names = listed([sheet.title for sheet in likely])
+        raise InputError(f"{source}: the sheets {names} each hold a table: for the first, {remedy}")
+    return likely[0]
+
+
+def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
+    chosen, unused = choose_columns(sheet, wanted, settings)
+    filters = {}
+    for name, value in settings.where.items():
+        if found := named(sheet, name):
+            filters[found[0]] = value
+        else:
+            unused[f"where.{name}"] = (
+                f"{sheet.name}: where.{name}: no such column among {listed(sheet.headers)}"
+            )
+    parts: dict[str, list[np.ndarray]] = {key: [] for key in chosen}
+    valid, lines = [], []
+    for frame in sheet.chunks():
+        cells = Cells(frame, sheet.headers, sheet.decimal, f"{sheet.name}: {sheet.line}")
+        for column, value in filters.items():
+            cells = Cells(cells.frame[cells.equals(column, value)], cells.headers, cells.decimal, cells.place)
+        for key, column in chosen.items():
+            is_label = QUANTITIES[key].si is None
+            parts[key].append(np.array(cells.frame[column] if is_label else cells.numbers(column)))
+        valid.append(sheet.valid(cells) if sheet.valid else np.ones(len(cells.frame), bool))
+        lines.append(cells.frame.index.to_numpy())
+        limits.check_shape(sheet.name, rows=sum(map(len, lines)))
+    if not sum(map(len, lines)):
+        fault = f"no row has {dict(settings.where)}: correct where" if filters else "no rows: add the points"
+        raise InputError(f"{sheet.name}: {fault}")
+    columns = {}
+    for key, column in chosen.items():
+        unit, clash = column_unit(sheet, key, column, settings)
+        columns[key] = Column(sheet.headers[column], unit, np.concatenate(parts.pop(key)))
+        unused |= clash
+    return Table(sheet, settings, columns, np.concatenate(valid), np.concatenate(lines), unused)

@@ -1,20 +1,43 @@
 """A table whose columns are known by what they measure."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 
 import numpy as np
 import pandas as pd
 
 from pinnbeds.errors import InputError
+from pinnbeds.io.tables.quantities import GROUPS, QUANTITIES
+from pinnbeds.io.tables.sheet import Sheet
 from pinnbeds.io.units import conversion
 
 Source = str | PathLike[str] | pd.DataFrame
-SI = dict.fromkeys("xyzrd", "m") | dict.fromkeys("uvw", "m/s") | {"p": "Pa", "T": "K", "rho": "kg/m^3"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user says about a file. ``section`` is the table of the case file where it is said."""
+
+    columns: Mapping[str, str | int] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    section: str | None = "data"
+    sheet: str | None = None
+    step: str | None = None
+    where: Mapping[str, str | float] = field(default_factory=dict)
+
+    def remedy(self, key: str, value: object, otherwise: str) -> str:
+        """The line of the case file that settles a doubt, or what to do where no case file is read."""
+        if self.section is None:
+            return otherwise
+        return f"set {key} = {json.dumps(value, ensure_ascii=False)} under [{self.section}] in case.toml"
 
 
 @dataclass(frozen=True)
 class Column:
+    """The values as the file has them. ``unit`` is None where nothing states it."""
+
     header: str
     unit: str | None
     values: np.ndarray
@@ -22,10 +45,24 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    name: str
-    format: str
+    """Every row of a file, in order."""
+
+    sheet: Sheet
+    settings: Settings
     columns: dict[str, Column]
     valid: np.ndarray
+    """False for the rows that the exporter masked or flagged."""
+    lines: np.ndarray
+    unused: dict[str, str]
+    """The settings that do not suit this file, each with its message."""
+
+    @property
+    def name(self) -> str:
+        return self.sheet.name
+
+    @property
+    def format(self) -> str:
+        return self.sheet.format
 
     def __contains__(self, key: str) -> bool:
         return key in self.columns
@@ -33,11 +70,56 @@ class Table:
     def __len__(self) -> int:
         return len(self.valid)
 
-    def si(self, key: str, assume: str | None = None) -> np.ndarray:
+    def si(
+        self, key: str, assume: str | None = None, *, to: str = "", difference: bool = False
+    ) -> np.ndarray:
+        """A column in SI, with NaN for empty cells.
+
+        ``assume`` is its unit if nothing states one. ``to`` is the SI unit, if not the quantity's usual one.
+        """
         if key not in self:
-            raise InputError(f"{self.name}: no column for {key}")
-        column = self.columns[key]
+            raise self.missing(key)
+        column, si = self.columns[key], to or QUANTITIES[key].si or ""
         if (unit := column.unit or assume) is None:
-            raise InputError(f"{self.name}: column {column.header!r} has no unit")
-        factor, offset = conversion(unit, SI[key])
-        return column.values * factor + offset
+            raise self.unitless(key, si)
+        try:
+            factor, offset = conversion(unit, si)
+        except ValueError as error:
+            fault = "its unit is not UTF-8 text: save the file as UTF-8" if "\ufffd" in unit else str(error)
+            name = unit_key(key)
+            remedy = self.settings.remedy(f"units.{name}", si, "correct the header")
+            raise InputError(f"{self.name}: column {column.header!r}: {fault}, or {remedy}") from None
+        if (factor, offset) == (1, 0):
+            return column.values
+        return column.values * factor + (0 if difference else offset)
+
+    def place(self, row: int) -> str:
+        return f"{self.name}: {self.sheet.line} {self.lines[row]}"
+
+    def doubt(self, key: str) -> str | None:
+        return self.sheet.doubts.get(unit_key(key))
+
+    def missing(self, key: str, what: str | None = None) -> InputError:
+        remedy = self.settings.remedy(f"columns.{key}", "its header", f"name a column {key}")
+        if self.sheet.headless:
+            remedy = self.settings.remedy(f"columns.{key}", 1, "add a header") + ", or add a header"
+        what = what or f"column for {QUANTITIES[key].title}"
+        return InputError(f"{self.name}: no {what} among {listed(self.sheet.headers)}: {remedy}")
+
+    def unitless(self, key: str, example: str, why: str | None = None) -> InputError:
+        header, why = self.columns[key].header, self.doubt(key) or why
+        remedy = self.settings.remedy(f"units.{unit_key(key)}", example, f"name it '{header} ({example})'")
+        reason = f", and {why}" if why else ""
+        return InputError(
+            f"{self.name}: column {header!r} has no unit{reason}: if it is in {example}, {remedy}"
+        )
+
+
+def unit_key(key: str) -> str:
+    """The key of ``units`` that usually states this quantity's unit."""
+    return GROUPS.get(QUANTITIES[key].si or "", key)
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")

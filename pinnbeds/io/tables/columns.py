@@ -1,0 +1,82 @@
+"""Which column holds a quantity, and in which unit."""
+
+from pinnbeds.errors import InputError
+from pinnbeds.io.tables.quantities import QUANTITIES, letters, parse_header, rank, spelt
+from pinnbeds.io.tables.sheet import Sheet
+from pinnbeds.io.tables.table import Settings, listed, unit_key
+
+
+def choose_columns(
+    sheet: Sheet, wanted: list[str], settings: Settings
+) -> tuple[dict[str, int], dict[str, str]]:
+    """The position of each wanted quantity that is present, and a message for each setting that fails."""
+    chosen: dict[str, int] = {}
+    unused = {}
+    for key, name in settings.columns.items():
+        if key not in wanted or name == "":
+            continue
+        if found := named(sheet, name):
+            chosen[key] = _only(sheet, key, found, settings)
+        else:
+            unused[f"columns.{key}"] = (
+                f"{sheet.name}: columns.{key} is {name!r}, which is not among {listed(sheet.headers)}: correct it"
+            )
+    for key in wanted:
+        if key in chosen or settings.columns.get(key) == "":
+            continue
+        free = (i for i in range(len(sheet.headers)) if i not in chosen.values())
+        ranks = {i: found for i in free if (found := rank(sheet.aliases.get(i, sheet.headers[i]), key))}
+        if best := [i for i in ranks if ranks[i] == min(ranks.values())]:
+            chosen[key] = _only(sheet, key, best, settings) if QUANTITIES[key].si else best[0]
+    return chosen, unused
+
+
+def named(sheet: Sheet, name: str | int) -> list[int]:
+    """The columns with this number from 1, this header, or this header but for its unit and letter case."""
+    if isinstance(name, int):
+        return [name - 1] if 1 <= name <= len(sheet.headers) else []
+    headers = list(enumerate(sheet.headers))
+    return (
+        [i for i, header in headers if header == name.strip()]
+        or [i for i, header in headers if letters(header) == letters(name)]
+        or [i for i, header in headers if parse_header(header).name == letters(name)]
+    )
+
+
+def column_unit(sheet: Sheet, key: str, column: int, settings: Settings) -> tuple[str | None, dict[str, str]]:
+    """The column's unit, and a message if the user's setting contradicts its header."""
+    in_header = parse_header(sheet.headers[column]).unit
+    name = key if key in settings.units else unit_key(key)
+    if (stated := settings.units.get(name)) is None:
+        return in_header or sheet.units.get(unit_key(key)), {}
+    stated = spelt(stated) or stated
+    if in_header in (None, stated) or not spelt(in_header or ""):
+        return stated, {}
+    clash = (
+        f"{sheet.name}: column {sheet.headers[column]!r} contradicts units.{name} = {stated!r}: correct one"
+    )
+    return in_header, {f"units.{name}": clash}
+
+
+def _only(sheet: Sheet, key: str, found: list[int], settings: Settings) -> int:
+    steps = {i: step for i in found if (step := parse_header(sheet.headers[i]).step)}
+    if steps and settings.step is not None:
+        found = [i for i in steps if steps[i].replace(" ", "") == settings.step.replace(" ", "")]
+        if not found:
+            raise InputError(
+                f"{sheet.name}: no step {settings.step!r}: choose from {listed([*steps.values()])}"
+            )
+    if len(found) == 1:
+        return found[0]
+    if len({steps.get(i) for i in found}) > 1 and len(steps) > 1:
+        remedy = settings.remedy("step", [*steps.values()][-1], "export one of them")
+        raise InputError(
+            f"{sheet.name}: {key} has one column for each of {len(found)} time steps or parameter values: "
+            f"for the last, {remedy}"
+        )
+    headers = [sheet.headers[i] for i in found]
+    choice = headers[0] if len(set(headers)) == len(headers) else found[0] + 1
+    remedy = settings.remedy(f"columns.{key}", choice, "rename the others")
+    raise InputError(
+        f"{sheet.name}: {listed(headers)} could each be {QUANTITIES[key].title}: for the first, {remedy}"
+    )

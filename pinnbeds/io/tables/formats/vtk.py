@@ -1,0 +1,71 @@
+"""VTK meshes, and the tables that ParaView saves from them. Neither states units."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pinnbeds.errors import InputError
+from pinnbeds.io.tables import limits
+from pinnbeds.io.tables.formats.openfoam import KINEMATIC
+from pinnbeds.io.tables.quantities import is_known
+from pinnbeds.io.tables.sheet import Sheet, frame_sheet
+
+_REMEDY = "open it in ParaView and save the data as .vtu or .csv"
+
+
+def read(path: Path) -> list[Sheet] | None:
+    suffix = path.suffix.lower()
+    if suffix in (".vtp", ".vti", ".vtr", ".vts", ".vtm", ".pvtu", ".pvd"):
+        raise InputError(f"{path}: of VTK's formats only .vtu and .vtk are read: {_REMEDY}")
+    if suffix not in (".vtu", ".vtk"):
+        return None
+    limits.check_bytes(path, path.stat().st_size, limits.MAX_VTK_BYTES)
+    import meshio
+
+    try:
+        mesh = (meshio.vtu if suffix == ".vtu" else meshio.vtk).read(str(path))
+    except Exception as error:  # meshio lets its parsers' own exceptions through
+        reason = " ".join(str(error).split())[:100] or "damaged"
+        raise InputError(f"{path}: not a VTK grid that can be read ({reason}): {_REMEDY}") from None
+    points, fields = mesh.points, mesh.point_data
+    if sum(map(_is_field, mesh.cell_data)) > sum(map(_is_field, fields)):
+        points = np.concatenate([_centres(mesh.points, block.data) for block in mesh.cells])
+        fields = {name: np.concatenate(blocks) for name, blocks in mesh.cell_data.items()}
+    columns = {}
+    for name, array in {**fields, "Points": points}.items():
+        parts = np.reshape(array, (len(points), -1)).T.astype(float)
+        columns |= {name: parts[0]} if len(parts) == 1 else {f"{name}:{i}": a for i, a in enumerate(parts)}
+    return [frame_sheet(pd.DataFrame(columns, copy=False), str(path), "VTK")]
+
+
+def paraview(sheet: Sheet) -> Sheet | None:
+    masks = sheet.find("vtkvalidpointmask")
+    if not (masks or sheet.find("(points|cellcenters)0")):
+        return None
+    aliases = {}
+    for i, header in enumerate(sheet.headers):
+        if match := re.fullmatch(r"(?i)(u|v|vel|velocity|cellcenters)\s*([(\[].*)?[:_ ]([012])", header):
+            names = "xyz" if match[1].lower() == "cellcenters" else "uvw"
+            aliases[i] = names[int(match[3])]
+    from_openfoam = "p" in sheet.headers and bool({"U:0", "U_0"} & set(sheet.headers))
+    return replace(
+        sheet,
+        format="ParaView" if sheet.format == "table" else sheet.format,
+        aliases=aliases,
+        doubts=KINEMATIC if from_openfoam else {},
+        valid=(lambda cells: cells.numbers(masks[0]) != 0) if masks else None,
+    )
+
+
+def _is_field(name: str) -> bool:
+    return is_known(name) or name.lower() == "velocity"
+
+
+def _centres(points: np.ndarray, cells: Any) -> np.ndarray:
+    if isinstance(cells, np.ndarray):
+        return sum(points[corner] for corner in cells.T) / cells.shape[1]
+    return np.array([points[np.unique(np.concatenate(faces))].mean(axis=0) for faces in cells])

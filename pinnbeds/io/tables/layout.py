@@ -1,0 +1,106 @@
+"""Where the table lies in a text file: its separator, its header and its first row."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pinnbeds.io.tables.cells import decimal_mark, is_number
+from pinnbeds.io.tables.quantities import is_known, spelt
+from pinnbeds.io.tables.sheet import numbered
+
+SPACES = " "
+_SEPARATORS = (";", "\t", ",", "|", SPACES)
+_SAMPLE = 30
+# A name, then its unit in brackets and COMSOL's "@ t=0, Re=5", all of which may hold spaces.
+_SPACED_HEADER = re.compile(
+    r'"[^"]*"|[^\s(\[]+(?:\s*(?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]))*(?:\s+@\s+(?:\S+,\s+)*\S+)?|\S+'
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    decimal: str
+    headers: list[str]
+    header_line: int
+    start: int
+    """The index of the first line of numbers."""
+    first: list[str]
+    width: int
+    """The most cells in a row."""
+
+
+def find_layout(lines: Sequence[str]) -> Layout | None:
+    """The layout of a file that opens with ``lines``, or None if they hold no row of numbers."""
+    sample = [line for line in lines if re.search(r"\d", line)][-_SAMPLE:]
+    separator = max(_SEPARATORS, key=lambda mark: _share_of_numbers(sample, mark))
+    filled = [(i, cells) for i, line in enumerate(lines) if any(cells := split(line, separator))]
+    is_row = [_is_row(cells) for _, cells in filled]
+    starts = [n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])]
+    layouts = [_layout(lines, filled, n, separator) for n in starts]
+    # Settings above the table are rows of numbers too, under no known names.
+    return max(layouts, key=lambda one: (sum(map(is_known, one.headers)), len(one.first)), default=None)
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|[^ \t]+', line)]
+    reader = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in next(reader, [])]
+
+
+def _is_row(cells: list[str]) -> bool:
+    numbers = sum(map(is_number, cells))
+    is_comment = cells[0].startswith(("#", "%")) and not cells[0].upper().startswith("#N")
+    return numbers >= 2 and not is_comment and sum(map(is_known, cells[: 2 * numbers + 2])) < 2
+
+
+def _share_of_numbers(lines: list[str], separator: str) -> float:
+    rows = [[cell for cell in split(line, separator) if cell] for line in lines]
+    return sum(sum(map(is_number, row)) / len(row) for row in rows if len(row) > 1)
+
+
+def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, separator: str) -> Layout:
+    start, first = filled[n]
+    count = len(first) if separator == SPACES else max(i for i, cell in enumerate(first) if cell) + 1
+    above = [(i, _header_cells(lines[i], separator, count)) for i, _ in filled[max(n - 4, 0) : n]]
+    headers, header_line = numbered(count), start
+    named = [k for k, (_, cells) in enumerate(above) if sum(map(is_known, cells)) >= 2]
+    if named or (above and sum(map(bool, above[-1][1])) == count):
+        k = max(named, key=lambda k: (sum(map(is_known, above[k][1])), k), default=len(above) - 1)
+        if not named and k and _is_units(above[k][1]):
+            k -= 1
+        if separator != SPACES or len(above[k][1]) == count or all(map(is_known, above[k][1])):
+            header_line, headers = above[k]
+            if k + 1 < len(above) and _is_units(units := above[k + 1][1]):
+                headers = _with_units(headers, units)
+            start = _after_notes(filled[:n], header_line, start)
+    while headers and not headers[-1]:
+        headers = headers[:-1]
+    rows = [cells for _, cells in filled[n:]]
+    usual = "," if separator == ";" and not any("." in cell for cell in first if is_number(cell)) else "."
+    decimal = decimal_mark([cell for row in rows[: 4 * _SAMPLE] for cell in row[:50]], usual)
+    return Layout(separator, decimal, headers, header_line, start, first, max(map(len, [headers, *rows])))
+
+
+def _after_notes(filled: list[tuple[int, list[str]]], header_line: int, start: int) -> int:
+    """A first row with a single number is still a row."""
+    return next((i for i, cells in filled if i > header_line and any(map(is_number, cells))), start)
+
+
+def _header_cells(line: str, separator: str, count: int) -> list[str]:
+    line = line.lstrip("#% ")
+    if separator != SPACES and separator in line:
+        return [cell.lstrip("#% ") for cell in split(line, separator)]
+    ways = [_SPACED_HEADER.findall(line), re.split(r"\s{2,}|\t", line.strip()), split(line, ",")]
+    return [cell.strip('", ') for cell in next((way for way in ways if len(way) == count), ways[0])]
+
+
+def _is_units(cells: list[str]) -> bool:
+    return any(spelt(cell.strip("()[]")) for cell in cells) and not any(map(is_number, cells))
+
+
+def _with_units(names: list[str], units: list[str]) -> list[str]:
+    bare = [unit.strip("()[]-") for unit in units] + [""] * len(names)
+    return [f"{name} ({unit})" if name and unit else name for name, unit in zip(names, bare, strict=False)]

@@ -1,0 +1,57 @@
+"""What a file format hands to the reader."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from pinnbeds.io.tables.cells import Cells
+from pinnbeds.io.tables.quantities import parse_header
+
+SI_UNITS = {"length": "m", "velocity": "m/s", "p": "Pa", "T": "K", "rho": "kg/m^3"}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A file's headers and conventions. Its rows are read only when asked for."""
+
+    name: str
+    format: str
+    headers: Sequence[str]
+    chunks: Callable[[], Iterable[pd.DataFrame]]
+    """The rows, some at a time, as ``Cells`` holds them."""
+    line: str = "line"
+    decimal: str = "."
+    preamble: str = ""
+    """The text above the header."""
+    first: Sequence[str] = ()
+    """The cells of the first row of a text file."""
+    title: str = ""
+    """The name of a sheet in a workbook."""
+    aliases: Mapping[int, str] = field(default_factory=dict)
+    """The usual header for a column that the program names in its own way."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The units that the program always writes, keyed as in a case file."""
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    """Why a unit that the header leaves out must not be guessed, under the same keys."""
+    valid: Callable[[Cells], np.ndarray] | None = None
+
+    @property
+    def headless(self) -> bool:
+        return list(self.headers) == numbered(len(self.headers))
+
+    def find(self, names: str) -> list[int]:
+        """The columns whose name, as lower-case letters and digits, matches a pattern."""
+        return [i for i, header in enumerate(self.headers) if re.fullmatch(names, parse_header(header).name)]
+
+
+def numbered(count: int) -> list[str]:
+    """Headers for a table that has none."""
+    return [f"column {i + 1}" for i in range(count)]
+
+
+def frame_sheet(frame: pd.DataFrame, name: str, format: str) -> Sheet:
+    rows = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
+    return Sheet(name, format, [str(header).strip() for header in frame.columns], lambda: [rows], line="row")

@@ -1,0 +1,124 @@
+"""Tables in delimited text, read some rows at a time."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from pinnbeds.errors import InputError
+from pinnbeds.io.tables import limits
+from pinnbeds.io.tables.cells import MISSING, is_number
+from pinnbeds.io.tables.layout import SPACES, Layout, find_layout
+from pinnbeds.io.tables.quantities import is_known, letters
+from pinnbeds.io.tables.sheet import Sheet
+
+Opener = Callable[[], IO[str]]
+_HEAD_CHARACTERS = 1 << 19
+_HEAD_LINES = 250
+_CHUNK_CELLS = 1_000_000
+_NO_DATA = r"(?i)\s*(#(?!n)|%|(total|sum|mean|average|avg|min(imum)?|max(imum)?|std(ev)?)\W*$)"
+
+
+def open_text(path: Path) -> IO[str]:
+    return path.open(encoding="utf-8-sig", errors="replace")
+
+
+def head(opener: Opener) -> list[str]:
+    with opener() as file:
+        text = file.read(_HEAD_CHARACTERS)
+    lines = text.split("\n", _HEAD_LINES)
+    return lines[:-1] if len(lines) > _HEAD_LINES or len(text) == _HEAD_CHARACTERS else lines
+
+
+def read_text(path: Path) -> list[Sheet]:
+    limits.check_bytes(path, path.stat().st_size, limits.MAX_TEXT_BYTES)
+    sheet = text_sheet(partial(open_text, path), str(path))
+    if sheet is None:
+        raise InputError(
+            f"{path}: no table of numbers starts in its first {_HEAD_LINES} lines: "
+            "save a header and one row for each point, as CSV in UTF-8"
+        )
+    limits.check_lines(path, sheet.preamble.count("\n") + 2)
+    return [sheet]
+
+
+def text_sheet(opener: Opener, name: str, line: str = "line") -> Sheet | None:
+    lines = head(opener)
+    if any("\0" in text for text in lines) or (layout := find_layout(lines)) is None:
+        return None
+    limits.check_shape(name, columns=layout.width)
+    chunks = partial(_chunks, opener, layout, f"{name}: {line}")
+    preamble = "\n".join(lines[: layout.header_line])
+    return Sheet(name, "table", layout.headers, chunks, line, layout.decimal, preamble, layout.first)
+
+
+def _chunks(opener: Opener, layout: Layout, place: str) -> Iterator[pd.DataFrame]:
+    spaced = layout.separator == SPACES
+    with opener() as file:
+        for _ in range(layout.start):
+            file.readline()
+        try:
+            for chunk in pd.read_csv(
+                file,
+                sep=r"\s+" if spaced else layout.separator,
+                decimal=layout.decimal,
+                names=range(layout.width + 1),
+                index_col=False,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                keep_default_na=False,
+                # Between spaces an empty cell is no gap in the data: it shifts the row.
+                na_values={
+                    i: MISSING if spaced and i == len(layout.headers) - 1 else ["", *MISSING]
+                    for i in range(layout.width + 1)
+                },
+                chunksize=_CHUNK_CELLS // layout.width,
+                low_memory=False,
+            ):
+                chunk.index += layout.start + 1
+                yield _checked(_without_notes(chunk, layout, place), layout, place)
+        except pd.errors.ParserError as error:
+            if long := re.search(r"fields in line (\d+)", str(error)):
+                raise _too_long(f"{place} {int(long[1]) + layout.start}", layout) from None
+            raise InputError(f"{place}s after {layout.start}: a quote is not closed: remove it") from None
+
+
+def _without_notes(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFrame:
+    """Drop blank lines, comments, repeated headers, footers and rows of totals."""
+    text = chunk.select_dtypes(exclude="number").astype("string").fillna("")
+    has_number = chunk.select_dtypes("number").notna().any(axis=1)
+    for column in text:
+        has_number[~has_number] = text[column][~has_number].map(is_number).astype(bool)
+    names = [letters(header) for header in layout.headers]
+    for line, cells in text[~has_number].drop_duplicates().iterrows():
+        words = letters("".join(cells))
+        if sum(map(is_known, cells)) >= 2 and words != "".join(names):
+            raise InputError(f"{place} {line}: another header starts here: put each table in its own file")
+    if 0 in text:
+        has_number &= ~text[0].str.match(_NO_DATA)
+    return chunk if has_number.all() else chunk[has_number]
+
+
+def _checked(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFrame:
+    count = len(layout.headers)
+    for column in chunk.columns[count:]:
+        extra = chunk[column].dropna()
+        if len(numbers := extra[extra.astype(str).map(is_number).astype(bool)]):
+            raise _too_long(f"{place} {numbers.index[0]}", layout)
+    if layout.separator == SPACES and (short := chunk[count - 1].isin([""])).any():
+        raise InputError(
+            f"{place} {short.idxmax()}: fewer cells than the {count} columns: write nan for a missing value"
+        )
+    return chunk.iloc[:, :count]
+
+
+def _too_long(place: str, layout: Layout) -> InputError:
+    remedy = (
+        "with decimal commas, separate cells by ';'" if layout.separator == "," else "remove the extra ones"
+    )
+    return InputError(
+        f"{place}: more cells than the {len(layout.headers)} columns: name every column; {remedy}"
+    )
