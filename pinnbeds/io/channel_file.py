@@ -5,7 +5,7 @@ too. Density follows from ``T`` and the fluid that the file records.
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,62 +18,69 @@ from pinnbeds.io.channel_plane import Plane
 from pinnbeds.physics.realgas import Substance, density
 
 MARK = "pinnbeds_channel"
-_UNITS = {"u": "m/s", "v": "m/s", "w": "m/s", "T": "K"}
+GRADIENTS = ("du_dz", "dv_dz", "dw_dz")
+_FIELDS = ("u", "v", "w", "T")
 
 
-def create(
+def write_snapshots(
     path: Path,
+    snapshots: Iterable[Mapping[str, np.ndarray]],
     coordinates: Mapping[str, np.ndarray],
-    steps: Mapping[str, float],
+    steps: tuple[float, float],
     fluid: Substance,
     pressure: float,
     attributes: Mapping[str, Any],
 ) -> None:
-    """Start a file with no snapshot. ``attributes`` hold at least ``central_plane`` and ``whole``."""
+    """Write snapshots one at a time. Each holds its ``time``, and fields shaped ``(z, y, x)``.
+
+    ``steps`` are those of velocity and temperature. ``attributes`` hold ``central_plane`` and ``whole``.
+    """
+    x, y = coordinates["x"], coordinates["y"]
+    kinds = dict.fromkeys("uvw", (steps[0], "m/s")) | {"T": (steps[1], "K")}
+    kinds |= dict.fromkeys(GRADIENTS, (steps[0] / (x[1] - x[0]), "1/s"))
     with h5netcdf.File(path, "w") as file:
         file.attrs.update({MARK: 1, "fluid": json.dumps(asdict(fluid)), "pressure": pressure, **attributes})
         file.dimensions = {"time": None} | {name: len(values) for name, values in coordinates.items()}
         file.create_variable("time", ("time",), float, chunks=(64,)).attrs["units"] = "s"
         for name, values in coordinates.items():
             file.create_variable(name, (name,), data=values).attrs["units"] = "m"
-        plane = (1, 1, len(coordinates["y"]), len(coordinates["x"]))
-        for name, unit in _UNITS.items():
-            variable = file.create_variable(
-                name, ("time", "z", "y", "x"), "i2", chunks=plane, shuffle=True, compression="gzip"
-            )
-            variable.attrs.update(units=unit, scale_factor=steps[name])
-
-
-def store(path: Path, index: int, time: float, fields: Mapping[str, np.ndarray]) -> None:
-    """Make snapshot ``index`` the file's last. Fields are shaped ``(z, y, x)``."""
-    with h5netcdf.File(path, "a") as file:
-        file.resize_dimension("time", index + 1)
-        file["time"][index] = time
-        for name in _UNITS:
-            file[name][index] = np.rint(fields[name] / file[name].attrs["scale_factor"]).astype("i2")
-
-
-def recorded_fluid(file: h5py.File) -> tuple[Substance, float]:
-    constants = json.loads(file.attrs["fluid"])
-    return Substance(**constants | {"nasa": tuple(constants["nasa"])}), file.attrs["pressure"].item()
+        for n, snapshot in enumerate(snapshots):
+            file.resize_dimension("time", n + 1)
+            file["time"][n] = snapshot["time"]
+            for name in (name for name in kinds if name in snapshot):
+                step, unit = kinds[name]
+                if n == 0:
+                    storage = {"chunks": (1, 1, len(y), len(x)), "shuffle": True, "compression": "gzip"}
+                    variable = file.create_variable(name, ("time", "z", "y", "x"), "i4", **storage)
+                    variable.attrs.update(units=unit, scale_factor=step)
+                file[name][n] = np.rint(snapshot[name] / step).astype("i4")
 
 
 def simulated_planes(file: h5py.File, central: bool, gradients: bool) -> Iterator[Plane]:
     x, y, z = file["x"][:], file["y"][:], file["z"][:]
-    fluid, pressure = recorded_fluid(file)
+    constants, pressure = json.loads(file.attrs["fluid"]), file.attrs["pressure"].item()
+    fluid = Substance(**constants | {"nasa": tuple(constants["nasa"])})
     middle = file.attrs["central_plane"].item()
-    stored = {name: (file[name], file[name].attrs["scale_factor"].item()) for name in _UNITS}
+    stored = {
+        name: (file[name], file[name].attrs["scale_factor"].item())
+        for name in _FIELDS + GRADIENTS
+        if name in file
+    }
 
     def read(name: str, n: int, k: int) -> np.ndarray:
         integers, step = stored[name]
         return step * integers[n, k % len(z)]
 
-    def across(n: int, k: int) -> np.ndarray:
+    def across(n: int, k: int) -> np.ndarray | None:
+        if GRADIENTS[0] in stored:
+            return np.array([read(name, n, k) for name in GRADIENTS])
+        if not file.attrs["whole"].item():
+            return None
         return np.array([read(name, n, k + 1) - read(name, n, k - 1) for name in "uvw"]) / (2 * (z[1] - z[0]))
 
     for n, time in enumerate(file["time"][:]):
         for k in [middle] if central else range(len(z)):
-            u, v, w, T = (read(name, n, k) for name in _UNITS)
+            u, v, w, T = (read(name, n, k) for name in _FIELDS)
             yield Plane(
                 source=f"{file.filename}, snapshot {n + 1}, plane {k + 1}",
                 x=x,
@@ -87,5 +94,5 @@ def simulated_planes(file: h5py.File, central: bool, gradients: bool) -> Iterato
                 z=float(z[k]),
                 central=k == middle,
                 periodic=True,
-                spanwise_gradient=across(n, k) if gradients and file.attrs["whole"].item() else None,
+                spanwise_gradient=across(n, k) if gradients else None,
             )

@@ -23,8 +23,8 @@ def table_plane(
     usable = placed & table.valid
     if empty := [key for key in keys if not np.isfinite(values[key][usable]).any()]:
         raise InputError(f"{table.name}: no valid value of {empty[0]}: check that column")
-    x, column = _grid_lines(values.pop("x")[placed])
-    y, row = _grid_lines(values.pop("y")[placed])
+    x, column = grid_lines(values.pop("x")[placed])
+    y, row = grid_lines(values.pop("y")[placed])
     if min(len(x), len(y)) < _FEWEST_LINES or len(x) * len(y) > 4 * len(row):
         raise InputError(
             f"{table.name}: its {len(row)} points have {len(x)} values of x and {len(y)} of y, so they are "
@@ -41,7 +41,7 @@ def table_plane(
     return Plane(table.name, x, y, u, v, T, fields.get("w"), fields.get("rho"))
 
 
-def _grid_lines(coordinate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def grid_lines(coordinate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct positions, merging those that differ by rounding, and each point's index among them."""
     distinct, inverse = np.unique(coordinate, return_inverse=True)
     line = np.r_[0, np.cumsum(np.diff(distinct) > 1e-5 * np.ptp(distinct))][inverse]
