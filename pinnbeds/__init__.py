@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pinnbeds.api.examples import new
     from pinnbeds.api.predicting import predict
+    from pinnbeds.api.ranking import features
     from pinnbeds.api.results import Results, load
     from pinnbeds.api.running import check, run
     from pinnbeds.api.sweeping import sweep
     from pinnbeds.problems import register
 
 __version__ = "0.1.0"
-__all__ = ["Results", "check", "load", "new", "predict", "register", "run", "sweep"]
+__all__ = ["Results", "check", "features", "load", "new", "predict", "register", "run", "sweep"]
 
 _HOMES = {
     "Results": "api.results",
     "check": "api.running",
+    "features": "api.ranking",
     "load": "api.results",
     "new": "api.examples",
     "predict": "api.predicting",

@@ -1,5 +1,6 @@
 """The verbs. The package exposes each under its own name, as ``pinnbeds.run``."""
 
+import gc
 import glob
 import re
 from os import PathLike
@@ -18,3 +19,11 @@ def expanded(pattern: StrPath) -> list[Path]:
     matches = [] if path.exists() else glob.glob(str(path))
     matches.sort(key=lambda match: re.sub(r"\d+", lambda digits: digits[0].zfill(20), match))
     return [Path(match) for match in matches] or [path]
+
+
+def favour_imports() -> None:
+    """Collect garbage less often, in a process that pinnbeds owns.
+
+    TensorFlow's import makes a million objects that all stay, and the collector keeps searching them.
+    """
+    gc.set_threshold(100_000, 20, 20)

@@ -1,5 +1,6 @@
 """A trained model on new points or new measurements."""
 
+import inspect
 import warnings
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -40,6 +41,10 @@ def predict(
             raise UntrustedError(f"{trained.distrust()} Correct the case, or predict with --untrusted.")
         warnings.warn(trained.distrust(), UntrustedWarning, stacklevel=2)
     sources = _listed(source)
+    try:
+        inspect.signature(trained.problem.predict).bind(trained, sources, **options)
+    except TypeError as error:
+        raise InputError(f"predict for the problem {trained.problem.name!r} {error}: drop it") from None
     tables = _labelled(trained.problem.predict(trained, sources, **options), sources, progress)
     if out is None:
         return pd.concat(tables, ignore_index=True)

@@ -73,7 +73,6 @@ def run(
     """
     check_seed(seed)
     progress = progress or (lambda message: None)
-    progress("reading the case")
     checked = check(case, overrides)
     folder = _default_folder(checked.case) if out is None else Path(out)
     results = solve(checked, folder, seed, report, progress)
@@ -87,6 +86,7 @@ def solve(checked: Checked, folder: Path, seed: int, report: bool, progress: Pro
     from pinnbeds.io import result_folder
 
     check_destination(folder, result_folder.GROUP, result_folder.FIXED_NAMES)
+    progress(f"training {checked.case.name}")
     started = time.perf_counter()
     solved = checked.problem.solve(checked.inputs.study, int(seed), progress)
     trained = time.perf_counter()

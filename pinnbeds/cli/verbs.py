@@ -1,5 +1,6 @@
 """The commands that every problem shares."""
 
+import shlex
 import warnings
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,28 @@ import click
 import pinnbeds
 from pinnbeds.api import UntrustedWarning
 from pinnbeds.cli.common import live_progress, overrides_option, seed_option, settings_option
-from pinnbeds.errors import UntrustedError
+from pinnbeds.errors import InputError, UntrustedError
 
 _PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("folder", type=_PATH, metavar="DIR", required=False)
+@click.option("--example", metavar="NAME", help="The example to copy.  [default: blanket_u005_T700]")
+@click.option("--data", type=_PATH, metavar="FILE", help="Draft a packed-bed case around your own data.")
+@click.option("--list", "listing", is_flag=True, help="List the examples.")
+def new(folder: Path | None, example: str | None, data: Path | None, listing: bool) -> None:
+    """Start a case from an example or from your data."""
+    from pinnbeds.api.examples import examples
+
+    if listing:
+        click.echo("\n".join(examples()))
+    elif folder is None:
+        raise click.UsageError("Missing argument 'DIR'.")
+    else:
+        case = pinnbeds.new(folder, example, data) / "case.toml"
+        step = "Fill it in, then: pinnbeds check" if data else "Next: pinnbeds run"
+        click.echo(f"Wrote {case}. {step} {shlex.quote(str(folder))}")
 
 
 @click.command()
@@ -36,6 +56,34 @@ def run(case: Path, out: Path | None, seed: int, overrides: dict[str, Any], repo
     click.echo(f"{results}\n\nResults: {results.folder / 'report.html' if report else results.folder}")
     if not results.converged:
         raise UntrustedError(results.distrust())
+
+
+@click.command()
+@click.argument("cases", nargs=-1, required=True, type=_PATH, metavar="CASE...")
+@click.option("--out", type=_PATH, metavar="DIR", help="The sweep's folder.  [default: results/sweep]")
+@click.option("--jobs", type=int, metavar="N", help="Cases at once.  [default: one a core, up to 8]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this dask scheduler's workers.")
+@seed_option
+@overrides_option
+@click.option("--reports", is_flag=True, help="Also draw each case's own figures and page.")
+def sweep(cases: tuple[Path, ...], **options: Any) -> None:
+    """Run many cases in parallel, skipping the unchanged ones."""
+    warnings.simplefilter("ignore", UntrustedWarning)
+    with live_progress() as progress:
+        table = pinnbeds.sweep(cases, progress=progress, **options)
+
+    from pinnbeds.report.sweep_table import brief
+    from pinnbeds.report.text import aligned
+
+    click.echo(f"{aligned(brief(table))}\n\nResults: {Path(table.attrs['folder'], 'report.html')}")
+    failed = table[~table["converged"]]
+    for row in failed.itertuples():
+        click.echo(f"{row.case}: {row.reason}", err=True)
+    if len(failed):
+        error = InputError if "bad input" in set(failed["status"]) else UntrustedError
+        raise error(
+            f"{len(failed)} of {len(table)} cases have no verified result: sweep.csv gives the reasons"
+        )
 
 
 @click.command()

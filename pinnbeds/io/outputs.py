@@ -10,14 +10,24 @@ import hashlib
 import itertools
 import json
 import os
+import re
 import shutil
 import tempfile
+import time
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from pinnbeds.errors import InputError
+
+_STAGE = ".pinnbeds-stage-"
+_DAY = 86_400
+
+
+def file_name(name: str, suffix: str) -> str:
+    """``name`` made safe as the name of a file."""
+    return re.sub(r"[^\w.=+-]+", "_", name).lstrip(".") + suffix
 
 
 def file_hash(path: Path) -> str:
@@ -66,7 +76,11 @@ def replacing(folder: Path, group: str, *, keep: bool = False, force: bool = Fal
     check_destination(folder, group, ())
     with _reported(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".pinnbeds-stage-", dir=folder) as scratch:
+        for abandoned in folder.glob(f"{_STAGE}*/"):  # by a process that was killed
+            with contextlib.suppress(FileNotFoundError):
+                if abandoned.stat().st_mtime < time.time() - _DAY:
+                    shutil.rmtree(abandoned)
+        with tempfile.TemporaryDirectory(prefix=_STAGE, dir=folder) as scratch:
             directory = Path(scratch, "files")
             directory.mkdir()
             yield Stage(directory, frozenset(os.listdir(folder)) - set(_record(folder, group)))

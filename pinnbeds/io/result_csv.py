@@ -1,6 +1,7 @@
 """Tables as CSV that a spreadsheet opens safely."""
 
 import itertools
+import re
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_DEFUSED = re.compile(f"^'(?=[{re.escape(''.join(_FORMULA_STARTS))}])")
 _BLOCK = 20_000
 _SMALL = 1000
 
@@ -34,11 +36,10 @@ def append_csv(table: pd.DataFrame, file: TextIO, header: bool) -> None:
 
 def read_csv(path: Path) -> pd.DataFrame:
     """The inverse of ``write_csv``."""
-    try:
-        table = pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
-    except pd.errors.EmptyDataError:
+    if path.stat().st_size == 1:  # a table without columns is a bare newline
         return pd.DataFrame()
-    return table.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    return table.replace(_DEFUSED, "", regex=True).rename(columns=lambda name: _DEFUSED.sub("", name))
 
 
 def _cells(column: pd.Series, number: str) -> tuple[str, list[Any]]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 import xarray as xr
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.outputs import Stage, settle
+from pinnbeds.io.outputs import Stage, file_name, settle
 from pinnbeds.io.result import Result
 from pinnbeds.io.result_csv import read_csv, write_csv
 
@@ -32,10 +31,6 @@ def plain(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     return value if value is None or isinstance(value, str | int) else str(value)
-
-
-def file_name(name: str, suffix: str) -> str:
-    return re.sub(r"[^\w.=+-]+", "_", name).lstrip(".") + suffix
 
 
 def write_data(result: Result, stage: Stage) -> dict[str, str]:

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
-from pinnbeds.io.outputs import Stage
+from pinnbeds.io.outputs import Stage, file_name
 from pinnbeds.io.result import Result
-from pinnbeds.io.result_folder import file_name
 from pinnbeds.report.text import Table, number, summary_tables, verdict, words
 
 if TYPE_CHECKING:

@@ -59,8 +59,9 @@ def colour_bar(axes: Axes, image: ScalarMappable, text: str) -> None:
     """A bar in the margin to the right of ``axes``, which needs 1 inch."""
     figure, box = axes.figure, axes.get_position()
     inch = figure.dpi / figure.bbox.width
-    bar = figure.add_axes((box.x1 + 0.1 * inch, box.y0, 0.13 * inch, box.height))
-    figure.colorbar(image, cax=bar, label=text, ticks=MaxNLocator(5, steps=[1, 2, 5, 10]))
+    height = max(box.height, figure.dpi / figure.bbox.height)  # an inch at least
+    bar = figure.add_axes((box.x1 + 0.1 * inch, box.y0 + (box.height - height) / 2, 0.13 * inch, height))
+    figure.colorbar(image, cax=bar, label=text, ticks=MaxNLocator(4, steps=[1, 2, 5, 10]))
     bar.ticklabel_format(axis="y", useOffset=False, scilimits=(-3, 5))
 
 

@@ -57,20 +57,19 @@ def aligned(table: Table) -> str:
     return "\n".join("  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def _parameter(name: str, entry: dict[str, Any]) -> list[str]:
-    value, std, unit = entry.get("value"), entry.get("std"), entry.get("unit") or ""
-    if value is None:
-        return [words(name), "not determined", "", unit]
-    if not (std and value):
-        return [words(name), number(value), number(std), unit]
-    # The value ends at the error's second digit.
+def measured(value: float | None, std: float | None) -> tuple[str, str]:
+    """A value that ends at its error's second digit, and the error."""
+    if not (value and std and math.isfinite(value) and 0 < std < math.inf):
+        return number(value), number(std, 2)
     digits = min(max(math.floor(math.log10(abs(value))) - math.floor(math.log10(std)) + 2, 3), 7)
-    return [
-        words(name),
-        f"{value:#.{digits}g}".rstrip("."),
-        f"{std:.2g} ({100 * std / abs(value):.2g} %)",
-        unit,
-    ]
+    return f"{value:#.{digits}g}".rstrip("."), f"{std:#.2g}".rstrip(".")
+
+
+def _parameter(name: str, entry: dict[str, Any]) -> list[str]:
+    value, std = entry.get("value"), entry.get("std")
+    text, error = measured(value, std)
+    share = f" ({100 * std / abs(value):.2g} %)" if value and std else ""
+    return [words(name), text or "not determined", error + share, entry.get("unit") or ""]
 
 
 def _check(name: str, entry: Any) -> list[str]:

@@ -1,0 +1,64 @@
+"""One case of a sweep, as a worker runs it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pinnbeds
+from pinnbeds.api.running import Checked, check, solve
+from pinnbeds.errors import InputError, PinnbedsError
+from pinnbeds.io.outputs import is_intact
+from pinnbeds.problems import Problem, register
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    case: Path
+    overrides: Mapping[str, Any]
+    folder: Path
+    seed: int
+    report: bool
+    problem: Problem[Any]
+    """Sent along, since a worker has not run the script that registered it."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    status: str
+    """``verified``, ``untrusted``, ``bad input`` or ``failed``."""
+    reason: str = ""
+    summary: dict[str, Any] = field(default_factory=dict)
+    skipped: bool = False
+
+
+def failure(name: str, error: BaseException) -> Outcome:
+    reason = str(error) if isinstance(error, PinnbedsError) else f"{type(error).__name__}: {error}"
+    return Outcome(name, "bad input" if isinstance(error, InputError) else "failed", " ".join(reason.split()))
+
+
+def perform(job: Job) -> Outcome:
+    """Run the case, unless its folder already holds the same run."""
+    try:
+        register(job.problem)
+        checked = check(job.case, job.overrides)
+        earlier = _same_run(checked, job)
+        summary = earlier or solve(checked, job.folder, job.seed, job.report, lambda message: None).summary
+        if job.report and not (job.folder / "report.html").exists():
+            pinnbeds.load(job.folder).write_report()
+    except Exception as error:  # whatever goes wrong costs only this case
+        return failure(job.name, error)
+    status = "verified" if summary["converged"] else "untrusted"
+    return Outcome(job.name, status, " ".join(summary["reasons"]), summary, skipped=bool(earlier))
+
+
+def _same_run(checked: Checked, job: Job) -> dict[str, Any] | None:
+    from pinnbeds.io.result_folder import GROUP, read_summary
+
+    if not (job.folder.is_dir() and is_intact(job.folder, GROUP)):
+        return None
+    summary = read_summary(job.folder)
+    same = all(summary[key] == value for key, value in checked.identity(job.seed).items())
+    return summary if same and summary["versions"]["pinnbeds"] == pinnbeds.__version__ else None

@@ -1,0 +1,22 @@
+"""Textbook estimates for beds of equal spheres, to set beside fitted values."""
+
+import math
+
+
+def kozeny_carman(porosity: float, diameter: float) -> float:
+    """Permeability, with Carman's constant of 180."""
+    return diameter**2 * porosity**3 / (180 * (1 - porosity) ** 2)
+
+
+def zehner_schluender(porosity: float, fluid: float, solid: float) -> float:
+    """Conductivity without flow, radiation or contact area, from the two phases' conductivities."""
+    ratio = solid / fluid
+    shape = 1.25 * ((1 - porosity) / porosity) ** (10 / 9)
+    n = 1 - shape / ratio
+    if abs(n) < 1e-3:  # the closed form is 0/0 at n = 0
+        core = (2 * shape + 1) / 3 + n * (3 * shape + 1) / 6
+    else:
+        logarithm = (1 - 1 / ratio) * shape / n**2 * math.log(ratio / shape)
+        core = 2 / n * (logarithm - (shape + 1) / 2 - (shape - 1) / n)
+    share = math.sqrt(1 - porosity)
+    return fluid * (1 - share + share * core)

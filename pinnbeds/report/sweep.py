@@ -1,0 +1,107 @@
+"""A sweep's page, with Figure 6 of Wang et al. (2024) for each unknown."""
+
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from pinnbeds.io.outputs import Stage
+from pinnbeds.report.page import Figures, as_table, render, write_figures
+from pinnbeds.report.style import COLOURS, MARKERS, grid, label
+from pinnbeds.report.sweep_table import CORRELATIONS, brief
+from pinnbeds.report.text import Table
+
+_CONDITION = ["inlet_velocity", "inlet_temperature"]
+_CAPTION = "Verified cases only. Bars are 95 % intervals, 1.96 standard errors."
+
+
+def figures(table: pd.DataFrame) -> Figures:
+    """A figure for each unknown of the table that ``pinnbeds.sweep`` returns."""
+    drawn = {}
+    for name in table.attrs["unknowns"]:
+        rows = table[table["converged"] & table[name].notna()]
+        if len(rows):
+            drawn[name] = partial(_by_condition if _differ_by_condition(rows) else _by_case, rows, name)
+    return drawn
+
+
+def write_sweep_page(table: pd.DataFrame, folder: Path, stage: Stage) -> None:
+    failed = table[~table["converged"]]
+    numbers = table.drop(columns=["status", "converged", "skipped", "reason"])
+    units = table.attrs["units"]
+    page = render(
+        "sweep.html",
+        title=f"Sweep of {len(table)} case{'s' * (len(table) > 1)}",
+        verified=len(table) - len(failed),
+        count=len(table),
+        failures=Table(["Case", "Status", "Reason"], failed[["case", "status", "reason"]].values.tolist()),
+        pictures=write_figures(figures(table), stage),
+        brief=brief(table),
+        everything=as_table(numbers.rename(columns=lambda name: label(name, units.get(name)))),
+        pages=[
+            name
+            for name in table["case"]
+            if name not in set(failed["case"]) and (folder / name / "report.html").exists()
+        ],
+    )
+    stage.path("report.html").write_text(page, encoding="utf-8")
+
+
+def _differ_by_condition(rows: pd.DataFrame) -> bool:
+    if not set(_CONDITION) <= set(rows) or rows[_CONDITION].isna().any(axis=None):
+        return False
+    return len(rows) > 1 and not rows.duplicated(_CONDITION).any()
+
+
+def _by_condition(rows: pd.DataFrame, name: str) -> Figure:
+    units = rows.attrs["units"]
+    abscissae = [column for column in ("inlet_velocity", "mean_temperature") if column in rows]
+    figure, axes = grid(1, len(abscissae), caption=_CAPTION, size=(4.4, 3.2), top=0.75)
+    few = rows["inlet_temperature"].nunique() <= len(COLOURS)
+    groups = rows.groupby("inlet_temperature") if few else [(None, rows)]
+    for panel, abscissa in zip(axes.flat, abscissae, strict=True):
+        for (temperature, group), colour, marker in zip(groups, cycle(COLOURS), cycle(MARKERS)):
+            group = group.sort_values("inlet_velocity")
+            panel.errorbar(
+                group[abscissa],
+                group[name],
+                1.96 * group[f"{name}_std"].fillna(0),
+                color=colour,
+                marker=marker,
+                markersize=5,
+                linestyle="-" if few and abscissa == "inlet_velocity" else "none",
+                linewidth=1,
+                capsize=3,
+                label=f"inlet {temperature:.4g} K" if few else "fitted",
+            )
+        # An estimate varies with the bed's temperature, so it is one curve only against that.
+        ordered = rows.sort_values(abscissa)
+        estimate = _estimate(ordered, name)
+        if estimate.nunique() == 1 or (estimate.nunique() and abscissa == abscissae[-1]):
+            panel.plot(ordered[abscissa], estimate, "k--", linewidth=1, label=CORRELATIONS[name][1])
+        panel.set(xlabel=label(abscissa, units[abscissa]), ylabel=label(name, units[name]))
+    handles, labels = axes[0, -1].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="upper center", ncols=5, frameon=False)
+    return figure
+
+
+def _by_case(rows: pd.DataFrame, name: str) -> Figure:
+    names = [case if len(case) <= 44 else f"…{case[-43:]}" for case in rows["case"]]
+    left = 0.3 + 0.085 * max(map(len, names))
+    figure, axes = grid(caption=_CAPTION, size=(5, min(0.6 + 0.25 * len(rows), 30)), left=left, right=0.6)
+    panel, places = axes[0, 0], range(len(rows))
+    errors = 1.96 * rows[f"{name}_std"].fillna(0)
+    panel.errorbar(rows[name], places, xerr=errors, fmt="o", color=COLOURS[0], capsize=3)
+    if (estimate := _estimate(rows, name)).notna().any():
+        panel.plot(estimate, places, "kx", label=CORRELATIONS[name][1])
+        figure.legend(loc="upper right", frameon=False)
+    panel.set_yticks(places, names)
+    panel.set(xlabel=label(name, rows.attrs["units"][name]), ylim=(len(rows) - 0.5, -0.5))
+    return figure
+
+
+def _estimate(rows: pd.DataFrame, name: str) -> pd.Series:
+    column = CORRELATIONS[name][0] if name in CORRELATIONS else None
+    return rows.get(column, pd.Series(dtype=float))
