@@ -1,0 +1,161 @@
+"""The packed-bed case file."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, create_model, model_validator
+
+from pinnbeds.io.bed_data import DataSection
+from pinnbeds.io.case import Section
+from pinnbeds.io.pore_case import PoresSection
+from pinnbeds.io.units import Conductivity, Length, Pressure, Temperature, Velocity, quantity, to_si
+from pinnbeds.physics.bed import UNITS
+
+Extent = Annotated[float, quantity("m"), Field(ge=0)]
+_SIZES = {"slab": ["width"], "tube": ["radius"], "annulus": ["inner_radius", "outer_radius"]}
+WALL_NAMES = {"slab": ("left", "right"), "tube": (None, "outer"), "annulus": ("inner", "outer")}
+
+
+def _lower(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+class BedSection(Section):
+    shape: Annotated[Literal["slab", "tube", "annulus"], BeforeValidator(_lower)] = "slab"
+    width: Length | None = None
+    radius: Length | None = None
+    inner_radius: Length | None = None
+    outer_radius: Length | None = None
+    length: Length
+    inlet_section: Extent = 0.0
+    outlet_section: Extent = 0.0
+    unknown_ends: tuple[Literal["inlet", "outlet"], ...] = ()
+    porosity: Annotated[float, Field(gt=0, lt=1)] | None = None
+    heat_source: Annotated[float, quantity("W/m^3")] | None = None
+    pebble_diameter: Length | None = None
+    pebble_conductivity: Conductivity | None = None
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The range of ``x``, which is the radius in a tube or annulus."""
+        return self.inner_radius or 0.0, self.width or self.radius or self.outer_radius or 0.0
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        stated = [key for keys in _SIZES.values() for key in keys if getattr(self, key) is not None]
+        if stated != _SIZES[self.shape]:
+            raise ValueError(f"give {' and '.join(_SIZES[self.shape])} alone for shape = {self.shape!r}")
+        if self.span[0] >= self.span[1]:
+            raise ValueError("inner_radius is not below outer_radius: swap or correct them")
+        for end in self.unknown_ends:
+            if getattr(self, f"{end}_section"):
+                raise ValueError(f'an unknown {end} has no open section: set {end}_section = "0 m"')
+        return self
+
+
+class FluidSection(Section):
+    name: str | None = None
+    pressure: Pressure | None = None
+    pressure_at: Literal["inlet", "outlet", "mean"] | None = None
+    density: Annotated[float, quantity("kg/m^3"), Field(gt=0)] | None = None
+    viscosity: Annotated[float, quantity("Pa s"), Field(gt=0)] | None = None
+    conductivity: Conductivity | None = None
+    heat_capacity: Annotated[float, quantity("J/(kg K)"), Field(gt=0)] | None = None
+
+    @property
+    def constants(self) -> dict[str, float]:
+        return self.model_dump(exclude={"name", "pressure", "pressure_at"}, exclude_none=True)
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if len(self.constants) < 4 and None in (self.name, self.pressure):
+            raise ValueError("give name and pressure, or density, viscosity, conductivity and heat_capacity")
+        return self
+
+
+class InletSection(Section):
+    velocity: Velocity | None = None
+    mass_flux: Annotated[float, quantity("kg/(m^2 s)"), Field(gt=0)] | None = None
+    temperature: Temperature
+
+    @model_validator(mode="after")
+    def _one_rate(self) -> Self:
+        if (self.velocity is None) == (self.mass_flux is None):
+            raise ValueError("give either velocity or mass_flux")
+        return self
+
+
+class WallSection(Section):
+    """With nothing stated, no heat crosses. A string is short for a temperature or a heat flux."""
+
+    temperature: Temperature | None = None
+    heat_flux: Annotated[float, quantity("W/m^2")] | None = None
+    ambient: Temperature | None = None
+    coefficient: Annotated[float, quantity("W/(m^2 K)"), Field(gt=0)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, wall: Any) -> Any:
+        if isinstance(wall, dict):
+            return wall
+        if _lower(wall) in ("symmetry", "adiabatic"):
+            return {}
+        for key, unit in (("temperature", "K"), ("heat_flux", "W/m^2")):
+            try:
+                to_si(wall, unit)
+            except ValueError:
+                continue
+            return {key: wall}
+        raise ValueError(f'{wall!r} is no wall: write "symmetry", "adiabatic", "635 K" or "500 W/m^2"')
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.coefficient is not None and self.ambient is None:
+            raise ValueError("a coefficient needs the temperature behind it: give it as ambient")
+        if sum(value is not None for value in (self.temperature, self.heat_flux, self.ambient)) > 1:
+            raise ValueError("give only one of temperature, heat_flux and ambient")
+        return self
+
+
+class WallsSection(Section):
+    left: WallSection | None = None
+    right: WallSection | None = None
+    inner: WallSection | None = None
+    outer: WallSection | None = None
+
+
+def _value(name: str) -> Any:
+    return Annotated[float, quantity(UNITS[name])] | None, None
+
+
+def _section(title: str, fields: dict[str, Any]) -> Any:
+    return create_model(title, __base__=Section, **fields)
+
+
+ParametersSection = _section(
+    "ParametersSection",
+    {name: _value(name) for name in UNITS if name != "heat_source"}
+    | {"reference_temperature": (Temperature | None, None)},
+)
+UnknownsSection = _section(
+    "UnknownsSection",
+    {name: (_section("Bounds", {"min": _value(name), "max": _value(name)}) | None, None) for name in UNITS},
+)
+
+
+class TrainingSection(Section):
+    method: Literal["tuned", "paper"] = "tuned"
+    steps: Annotated[int, Field(gt=0)] = 60_000
+    """Adam steps of the paper's recipe."""
+
+
+class BedCase(Section):
+    problem: Literal["packed-bed"]
+    bed: BedSection
+    fluid: FluidSection
+    inlet: InletSection
+    walls: WallsSection
+    parameters: ParametersSection = ParametersSection()  # type: ignore[valid-type]
+    unknowns: UnknownsSection = UnknownsSection()  # type: ignore[valid-type]
+    data: DataSection | None = None
+    training: TrainingSection = TrainingSection()
+    pores: PoresSection | None = None

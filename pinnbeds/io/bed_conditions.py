@@ -1,0 +1,132 @@
+"""From a packed-bed case to the beds that it describes, one for each operating condition."""
+
+import glob
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pinnbeds.io.bed_case import WALL_NAMES, BedCase
+from pinnbeds.io.bed_fluid import read_fluid
+from pinnbeds.io.case import Case, read_case
+from pinnbeds.physics.bed import UNITS, Bed, Wall
+
+MAX_CONDITIONS = 100
+_POSITIVE = ("permeability", "conductivity", "wall_coefficient")
+
+
+@dataclass(frozen=True)
+class Operating:
+    """One operating condition's own case."""
+
+    name: str
+    case: Case
+    held_out: bool = False
+    borrowed: bool = False
+    """Whether it comes from another case folder."""
+
+
+def read_operating(case: Case) -> list[Operating]:
+    """The case itself, or each of its ``[[conditions]]`` laid over it."""
+    if (entries := case.document.get("conditions")) is None:
+        return [Operating(case.name, case)]
+    if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
+        raise case.error("conditions", "should be tables, each under its own [[conditions]] line")
+    base, found = case.overridden({"conditions": None}, str(case.path)), []
+    shared = {key: base.document.get(key, {}) for key in ("unknowns", "parameters", "training")}
+    for number, entry in enumerate(entries, 1):
+        own: dict[str, Any] = {key: value for key, value in entry.items() if key not in ("name", "case", "hold_out")}
+        source, held_out = f"{case.path}: condition {number}", entry.get("hold_out", False)
+        if stated := [key for key in own if key in shared]:
+            raise case.error("conditions", f"[{stated[0]}] is shared: move it out of condition {number}")
+        if not isinstance(held_out, bool):
+            raise case.error("conditions", f"hold_out of condition {number} should be true or false")
+        if "case" not in entry:
+            found.append(Operating(str(entry.get("name", number)), base.overridden(own, source), held_out))
+            continue
+        paths = sorted(glob.glob(str(entry["case"]), root_dir=case.folder))
+        if not paths:
+            raise case.error("conditions", f"no case matches {entry['case']!r}: correct condition {number}")
+        for path in paths:
+            other = read_case(case.folder / path).overridden(dict.fromkeys(shared))
+            other = other.overridden(base.document, str(case.path)).overridden(own, source)
+            found.append(Operating(other.name, other, held_out, True))
+    names = [operating.name for operating in found]
+    if len(found) > MAX_CONDITIONS:
+        raise case.error("conditions", f"{len(found)} is past the limit of {MAX_CONDITIONS}: split the fit")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise case.error("conditions", f"{twice[0]!r} is there twice: remove or rename one")
+    return found
+
+
+def given_parameters(case: Case, settings: BedCase) -> dict[str, float]:
+    given = settings.parameters.model_dump(exclude_none=True, exclude={"reference_temperature"})  # type: ignore[attr-defined]
+    for name, value in given.items():
+        if (value <= 0 and name in _POSITIVE) or (value < 0 and name != "conductivity_slope"):
+            raise case.error(f"parameters.{name}", "should be positive")
+    if settings.bed.heat_source is not None:
+        given["heat_source"] = settings.bed.heat_source
+    return given
+
+
+def require_parameters(case: Case, needed: Collection[str], named: Collection[str], otherwise: str = "") -> None:
+    for name in needed:
+        if name not in named:
+            raise case.error(f"parameters.{name}", f"missing: give its value in {UNITS[name]}{otherwise}")
+
+
+def read_bed(case: Case, settings: BedCase, measured: tuple[float, float] | None = None) -> Bed:
+    """``measured`` is the range of the temperatures in the data, over which the fluid's laws must hold."""
+    section, inlet = settings.bed, settings.inlet
+    names = WALL_NAMES[section.shape]
+    for name, wall in settings.walls:
+        if (wall is None) == (name in names):
+            wanted = " and ".join(filter(None, names))
+            raise case.error(f"walls.{name}", f"a {section.shape} has the walls {wanted}: state just those")
+    left, right = (Wall(**getattr(settings.walls, name).model_dump(exclude_none=True)) if name else Wall() for name in names)
+    if section.porosity is None and (section.heat_source or settings.unknowns.heat_source):  # type: ignore[attr-defined]
+        raise case.error("bed.porosity", "missing: add it, since heat_source is per volume of solid")
+
+    def bed_over(temperatures: list[float]) -> Bed:
+        margin = 10 + 0.2 * (max(temperatures) - min(temperatures))
+        span = max(min(temperatures) - margin, min(temperatures) / 2), max(temperatures) + margin
+        fluid = read_fluid(case, settings.fluid, span, inlet.temperature)
+        return Bed(
+            span=section.span,
+            length=section.length,
+            fluid=fluid,
+            mass_flux=inlet.mass_flux or (inlet.velocity or 0.0) * fluid.density(inlet.temperature),
+            inlet_temperature=inlet.temperature,
+            walls=(left, right),
+            inlet_section=section.inlet_section,
+            outlet_section=section.outlet_section,
+            radial=section.shape != "slab",
+            unknown_ends=section.unknown_ends,
+            porosity=section.porosity,
+            reference_temperature=settings.parameters.reference_temperature or inlet.temperature,  # type: ignore[attr-defined]
+            pressure_at=settings.fluid.pressure_at or "mean",
+        )
+
+    walls = [T for wall in (left, right) for T in (wall.temperature, wall.ambient) if T]
+    known = [inlet.temperature, *walls, *(measured or ())]
+    bed = bed_over(known)
+    heating = bed.source({"heat_source": section.heat_source or 0.0}) + 3 * (left.heat_flux + right.heat_flux) / bed.width
+    if heating and bed.fluid.limits[1] < float("inf"):
+        rise = max(min(heating * bed.length / bed.heat_capacity_flux(), 1500.0), -inlet.temperature / 2)
+        bed = bed_over([*known, inlet.temperature + rise])
+    return bed
+
+
+def with_local_density(case: Case, settings: BedCase, bed: Bed, drop: float) -> Bed:
+    """Let a gas's density follow its pressure if the ``drop`` is over 1 % of that, or the case asks."""
+    working, at = settings.fluid.pressure, settings.fluid.pressure_at
+    if not bed.fluid.gas or working is None or (at is None and drop < 0.01 * working):
+        return bed
+    if at is None and drop > 0.2 * working:
+        raise case.error(
+            "fluid.pressure_at",
+            f'the pressure falls by {drop / working:.0%} of fluid.pressure: say if that is the "inlet", '
+            '"outlet" or "mean" pressure',
+        )
+    if drop >= {"inlet": 1, "mean": 2, "outlet": float("inf")}[bed.pressure_at] * working:
+        raise case.error("fluid.pressure", f"is too low for a pressure drop of {drop:.4g} Pa: check both")
+    return replace(bed, working_pressure=working)

@@ -1,0 +1,40 @@
+"""A coordinate that stretches the thin layers at the ends of an interval."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Grading:
+    """Maps [start, end] to [-1, 1], logarithmically down to the lengths ``first`` and ``last`` at its ends."""
+
+    start: float
+    end: float
+    first: float = math.inf
+    last: float = math.inf
+
+    @property
+    def extent(self) -> float:
+        """The stretched length: 2 with no layers, and 1 more for each e-fold of scale that they add."""
+        return float(self._stretched(self.end, np) - self._stretched(self.start, np))
+
+    def _stretched(self, x: Any, xp: Any) -> Any:
+        s = 2 * (x - self.start) / (self.end - self.start)
+        # Squared, so that the map stays finite outside the interval.
+        if self.first < math.inf:
+            s = s + xp.log((1 + (x - self.start) / self.first) ** 2) / 2
+        if self.last < math.inf:
+            s = s - xp.log((1 + (self.end - x) / self.last) ** 2) / 2
+        return s
+
+    def __call__(self, x: Any, xp: Any = np) -> Any:
+        """``xp`` is the module that has the ``log`` for ``x``."""
+        return (self._stretched(x, xp) - float(self._stretched(self.start, np))) * (2 / self.extent) - 1
+
+    def inverse(self, s: np.ndarray) -> np.ndarray:
+        near = np.geomspace(1e-9, 0.5, 400)
+        x = self.start + (self.end - self.start) * np.r_[0, near, 1 - near[-2::-1], 1]
+        return np.interp(s, self(x), x)

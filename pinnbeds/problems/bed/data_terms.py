@@ -1,0 +1,107 @@
+"""The observations as residuals, with the nuisance unknowns that they bring."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pinnbeds.physics.bed import PROFILE_TERMS, Parameters
+from pinnbeds.physics.jet import Jet
+from pinnbeds.problems.bed.fields import inside, observable
+from pinnbeds.problems.bed.study import Condition
+from pinnbeds.training.formulation import Group, Jets, Term, Unknown
+
+UNITS = {"p": "Pa", "T": "K", "u": "m/s", "v": "m/s", "pressure_drop": "Pa"}
+FEW = 10
+"""Fewer readings than this cannot show their own scatter."""
+ASSUMED_ACCURACY = {"few": 0.01, "pressure_drop": 0.005}
+"""Where none is stated, as a share of the field's range."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Readings of one kind. They match ``gain * model + offset``, where those unknowns are named."""
+
+    kind: str
+    x: np.ndarray
+    y: np.ndarray
+    value: np.ndarray
+    weight: np.ndarray
+    group: Group
+    stated: bool
+    """Whether ``weight`` comes from a stated accuracy."""
+    offset: Unknown | None = None
+    gain: Unknown | None = None
+
+    def reading(self, model: Jet | np.ndarray, parameters: Parameters) -> Jet | np.ndarray:
+        scaled = model * parameters[self.gain.name] if self.gain else model
+        return scaled + parameters[self.offset.name] if self.offset else scaled
+
+    def thinned(self, most: int) -> "Series":
+        if len(self.x) <= most:
+            return self
+        keep = np.random.default_rng(0).permutation(len(self.x))[:most]
+        return replace(self, x=self.x[keep], y=self.y[keep], value=self.value[keep], weight=self.weight[keep])
+
+    def term(self, condition: Condition) -> Term:
+        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
+            return [self.reading(observable(self.kind, condition.bed, x, fields, parameters), parameters) - self.value]  # type: ignore[list-item]
+
+        return Term(self.kind, self.x, self.y, residuals, self.weight, self.group)
+
+
+def series(condition: Condition) -> Iterator[Series]:
+    bed, observations = condition.bed, condition.observations
+    speed = bed.mass_flux / bed.fluid.density(condition.typical_temperature)
+    ranges = {"T": condition.temperature_scale, "u": speed, "v": speed, "p": condition.drop or 1.0}
+    for kind, samples in observations.samples.items():
+        stated = samples.accuracy is not None
+        nominal = samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
+        least = 1.0 if stated else ASSUMED_ACCURACY["few"] if len(nominal) < FEW else 1e-4
+        group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
+        x, y = inside(bed, samples.x, samples.y)
+        whole = Series(kind, x, y, samples.value, np.sqrt(samples.weight) / nominal, group, stated)
+        if kind != "p":
+            yield whole
+            continue
+        # A packing is looser at its ends, so the interior's gradient overstates the drop. A stated drop
+        # therefore sets the scale, and the interior's pressures only the shape.
+        gain = Unknown(f"{condition.name}/pressure_gain", 1.0, 1.0) if observations.pressure_drop else None
+        for source in np.unique(samples.source):
+            own = samples.source == source
+            level = np.mean(whole.value[own] - ranges["p"] * (1 - y[own] / bed.length))
+            offset = Unknown(f"{condition.name}/pressure_offset_{source}", float(level), ranges["p"])
+            yield Series(kind, x[own], y[own], whole.value[own], whole.weight[own], group, stated, offset, gain)
+    if drop := observations.pressure_drop:
+        accuracy = observations.pressure_drop_accuracy
+        nominal_drop = accuracy or ASSUMED_ACCURACY["pressure_drop"] * drop
+        # One group for all conditions, whose scatter then shows how well one law serves them.
+        group = Group("pressure_drop", 1.0, 1 / ASSUMED_ACCURACY["pressure_drop"])
+        at = np.array([np.mean(bed.span)]), np.zeros(1)
+        yield Series("pressure_drop", *at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy))
+
+
+def end_profiles(condition: Condition) -> list[Unknown]:
+    """The coefficients of each unknown end's profiles, scaled by the width of their prior."""
+    bed, rise = condition.bed, condition.temperature_scale
+    conductivity = condition.given.get("conductivity", 1.0)
+    heat = {
+        "inlet": ("inlet_temperature", rise),
+        "outlet": ("outlet_heat_flux", 3 * rise * conductivity / min(bed.width, bed.length)),
+    }
+    found = []
+    for end in bed.unknown_ends:
+        name, size = heat[end]
+        found += [(f"{name}_{k}", size / (1 + k) ** 1.5) for k in range(PROFILE_TERMS)]
+        found += [(f"{end}_pressure_{k}", 0.05 / k**2) for k in range(1, PROFILE_TERMS // 2)]
+    return [Unknown(f"{condition.name}/{name}", 0.0, scale) for name, scale in found]
+
+
+def prior(unknowns: list[Unknown], condition: Condition) -> Term:
+    """Where the data say nothing about an end, its profiles stay smooth, and their doubt reaches the errors."""
+
+    def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
+        return [sum(parameters[u.name] * (row / u.scale) for u, row in zip(unknowns, np.eye(len(unknowns)), strict=True))]  # type: ignore[list-item]
+
+    x, y = np.full(len(unknowns), np.mean(condition.bed.span)), np.zeros(len(unknowns))
+    return Term("prior", x, y, residuals, group=Group(f"{condition.name} prior", 1.0, 0.0))

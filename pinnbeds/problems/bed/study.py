@@ -1,0 +1,146 @@
+"""A packed-bed case with its data read: the conditions, and the unknowns that they share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from pinnbeds.io.bed_case import BedCase
+from pinnbeds.io.bed_conditions import Operating, given_parameters, read_bed, read_operating, require_parameters, with_local_density
+from pinnbeds.io.bed_data import DataSection, Observations, read_observations
+from pinnbeds.io.case import Case
+from pinnbeds.physics.bed import Bed
+
+STAND_INS = {"permeability": 1e-9, "conductivity": 1.0}
+"""Darcy's velocities do not depend on the first, nor a uniform temperature on the second."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    case: Case
+    settings: BedCase
+    bed: Bed
+    stated: dict[str, float]
+    """The parameters whose values the case gives."""
+    observations: Observations
+    held_out: bool
+    borrowed: bool
+    measured: tuple[float, float] | None
+    """The range of the observed temperatures."""
+    drop: float | None
+    """The pressure drop as stated, or roughly as the pressures show it."""
+
+    @property
+    def given(self) -> dict[str, float]:
+        """The stated parameters, and stand-ins for any that is left out because it cannot matter."""
+        stand_ins = {name: v for name, v in STAND_INS.items() if not getattr(self.settings.unknowns, name)}
+        return stand_ins | self.stated
+
+    @property
+    def files(self) -> list[Path]:
+        """What the answer depends on besides the case's own text: the data, and any case that it refers to."""
+        borrowed = [Path(source) for source, _ in self.case.layers if self.borrowed and Path(source).is_file()]
+        return [*self.observations.files, *borrowed]
+
+    @property
+    def temperatures(self) -> list[float]:
+        """The extremes that are known before any solve."""
+        known = [self.bed.inlet_temperature, *(self.measured or ())]
+        return known + [T for wall in self.bed.walls for T in (wall.temperature, wall.ambient) if T]
+
+    @property
+    def temperature_scale(self) -> float:
+        return max(float(np.ptp(self.temperatures)), 1.0)
+
+    @property
+    def typical_temperature(self) -> float:
+        samples = self.observations.samples.get("T")
+        return float(np.median(samples.value)) if samples else float(np.mean(self.temperatures))
+
+
+@dataclass(frozen=True)
+class Study:
+    conditions: list[Condition]
+    bounds: dict[str, tuple[float, float]]
+    """For each unknown."""
+
+    @property
+    def fitted(self) -> list[Condition]:
+        return [condition for condition in self.conditions if not condition.held_out]
+
+
+def read_study(case: Case) -> Study:
+    conditions = [_read_condition(operating) for operating in read_operating(case)]
+    settings = conditions[0].settings
+    study = Study(conditions, _read_bounds(case, settings))
+    if not study.fitted:
+        raise case.error("conditions", "every condition is held out: leave one to fit")
+    if settings.training.method == "paper":
+        _require_papers_bed(case, study)
+    reference = settings.parameters.reference_temperature or np.mean([c.bed.inlet_temperature for c in conditions])  # type: ignore[attr-defined]
+    shared = [replace(c, bed=replace(c.bed, reference_temperature=float(reference))) for c in conditions]
+    for condition in conditions:
+        _require_parameters(case, condition, study)
+    if "wall_coefficient" in study.bounds and not any(c.bed.shares_coefficient for c in conditions):
+        raise case.error("unknowns.wall_coefficient", 'no wall uses it: write the wall as { ambient = "373 K" }')
+    return replace(study, conditions=shared)
+
+
+def _read_condition(operating: Operating) -> Condition:
+    case = operating.case
+    settings = case.validate(BedCase)
+    observations = read_observations(case, settings.data or DataSection(), settings.bed)
+    if not observations.samples and observations.pressure_drop is None:
+        raise case.error("data", "there is nothing to fit: give a file or a pressure_drop")
+    T = observations.samples.get("T")
+    measured = (float(T.value.min()), float(T.value.max())) if T else None
+    bed = read_bed(case, settings, measured)
+    drop = observations.pressure_drop or _apparent_drop(observations, bed.length)
+    bed = with_local_density(case, settings, bed, drop or 0.0)
+    given = {name: v for name, v in given_parameters(case, settings).items() if not getattr(settings.unknowns, name)}
+    return Condition(operating.name, case, settings, bed, given, observations, operating.held_out, operating.borrowed, measured, drop)
+
+
+def _apparent_drop(observations: Observations, length: float) -> float | None:
+    if (p := observations.samples.get("p")) is None:
+        return None
+    counts = np.maximum(np.bincount(p.source), 1)
+    y, value = (column - (np.bincount(p.source, column) / counts)[p.source] for column in (p.y, p.value))
+    return float(abs(y @ value) / (y @ y) * length) or None if np.ptp(y) > 1e-3 * length else None
+
+
+def _read_bounds(case: Case, settings: BedCase) -> dict[str, tuple[float, float]]:
+    found = {}
+    for name, bounds in settings.unknowns:  # type: ignore[attr-defined]
+        if bounds is not None:
+            signed = name in ("conductivity_slope", "heat_source")
+            low = bounds.min if bounds.min is not None else -np.inf if signed else 0.0
+            high = bounds.max if bounds.max is not None else np.inf
+            if low >= high or (low < 0 and not signed):
+                raise case.error(f"unknowns.{name}", "no value lies within min and max: correct them")
+            found[name] = low, high
+    if not found:
+        raise case.error("unknowns", "nothing is unknown: add a line such as permeability = {}")
+    return found
+
+
+def _require_parameters(case: Case, condition: Condition, study: Study) -> None:
+    bed, named = condition.bed, {*condition.stated, *study.bounds}
+    heated = any(wall.passes_heat for wall in bed.walls) or bed.unknown_ends or condition.stated.get("heat_source")
+    matters = {
+        "permeability": condition.drop or "p" in condition.observations.samples or "forchheimer" in named,
+        "conductivity": heated or "heat_source" in study.bounds or {"axial_conductivity", "conductivity_slope"} & named,
+        "wall_coefficient": bed.shares_coefficient,
+    }
+    require_parameters(case, [name for name in matters if matters[name]], named, ", or list it under [unknowns]")
+
+
+def _require_papers_bed(case: Case, study: Study) -> None:
+    condition = study.conditions[0]
+    extras = condition.stated.keys() - {"heat_source"}
+    if len(study.conditions) > 1 or condition.bed.radial or extras or set(study.bounds) != {"permeability", "conductivity"}:
+        raise case.error(
+            "training.method",
+            'the paper\'s recipe finds permeability and conductivity of one slab, and no more: use "tuned"',
+        )

@@ -1,0 +1,90 @@
+"""The parameters substituted into the finite-element model (Wang et al., section 4.1), beside the network."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from pinnbeds.problems.bed.data_terms import Series, series
+from pinnbeds.problems.bed.study import Condition
+from pinnbeds.simulate.bed import BedSolution, solve_bed
+from pinnbeds.simulate.bed_mesh import BedMesh
+
+GRID = 65
+KINDS = ("p", "T", "u", "v", "energy_residual")
+
+
+class Fields(Protocol):
+    """A trained network."""
+
+    @property
+    def parameters(self) -> dict[str, float]: ...
+
+    def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]: ...
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What one series would read according to the network and to the solver."""
+
+    series: Series
+    network: np.ndarray
+    solver: np.ndarray
+
+
+@dataclass(frozen=True)
+class Substitution:
+    condition: Condition
+    solution: BedSolution
+    comparisons: list[Comparison]
+    network: dict[str, np.ndarray]
+    solver: dict[str, np.ndarray]
+    """Like ``network``, fields on ``bed.grid(GRID)``, flattened from shape (y, x)."""
+
+    @property
+    def disagreement(self) -> float:
+        """The larger root-mean-square difference in pressure or temperature, as a share of its range.
+
+        The grid's rim is left out, since the temperature has no single value in its corners.
+        """
+        ranges = {"p": self.solution.pressure_drop, "T": self.condition.temperature_scale}
+        gaps = [(self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges]
+        return max(float(np.sqrt(np.mean(gap**2))) for gap in gaps)
+
+
+@dataclass(frozen=True)
+class _Solved:
+    """The solver in the network's place."""
+
+    solution: BedSolution
+    parameters: dict[str, float]
+
+    def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]:
+        return {kind: self.solution.at(x, y, kind) for kind in kinds if kind != "energy_residual"}
+
+
+def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
+    """The solver's prediction for a condition that the fit has not seen."""
+    data = list(series(condition))
+    parameters = condition.given | values | {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
+    solution = solve_bed(BedMesh(condition.bed, parameters), parameters, tolerance=3e-5)
+    return substitute(condition, _Solved(solution, parameters), data)
+
+
+def substitute(condition: Condition, fields: Fields, data: list[Series], refinement: float = 1.0) -> Substitution:
+    bed, parameters = condition.bed, fields.parameters
+    mesh = BedMesh(bed, parameters, refinement)
+    start = fields.at(*mesh.whole.doflocs, "T")["T"]
+    start = np.where(mesh.whole.doflocs[1] < 0, bed.inlet_temperature, start)
+    solution = solve_bed(mesh, parameters, np.maximum(start, min(condition.temperatures) / 2), tolerance=3e-5)
+    comparisons = [
+        Comparison(
+            s,
+            np.asarray(s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters)),
+            np.asarray(s.reading(solution.at(s.x, s.y, s.kind), parameters)),
+        )
+        for s in data
+    ]
+    x, y = (axis.ravel() for axis in np.meshgrid(*bed.grid(GRID)))
+    solver = {kind: solution.at(x, y, kind) for kind in ("p", "T")}
+    return Substitution(condition, solution, comparisons, fields.at(x, y, *KINDS), solver)

@@ -1,0 +1,138 @@
+"""A bed's answer in the shapes that results are stored in."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pinnbeds.physics.bed import UNITS
+from pinnbeds.problems.bed import data_terms
+from pinnbeds.problems.bed.estimates import Estimate
+from pinnbeds.problems.bed.study import Condition, Study
+from pinnbeds.problems.bed.substitution import GRID, Substitution
+from pinnbeds.io.bed_fields import bed_dataset
+
+
+def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> dict[str, Any]:
+    """An undetermined unknown gets no value, so that none can be copied into a design."""
+
+    def entry(name: str) -> dict[str, Any]:
+        determined = found[name].determined if found else True
+        value, std = (values[name], found[name].std if found else None) if determined else (None, None)
+        return {"value": value, "std": std, "unit": UNITS[name], "determined": determined}
+
+    return {
+        "parameters": {name: entry(name) for name in values},
+        "correlation": {name: {other: e.correlation[other] for other in found} for name, e in found.items()},
+    }
+
+
+def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
+    """Over several conditions, each verified quantity is that of the condition which matches worst."""
+
+    def miss(entry: dict[str, Any]) -> float:
+        return abs(entry["model"] / entry["data"] - 1) if entry["data"] and entry["model"] else -1.0
+
+    each = [_verification(check) for check in checks]
+    errors = pd.concat(map(_observations, checks)).assign(error=lambda table: table.solver - table.data)
+    return {
+        "verification": {key: max((found[key] for found in each), key=miss) for key in each[0]},
+        "misfit": {
+            kind: {"points": len(error), "rms": _rms(error), "unit": data_terms.UNITS[kind]}
+            for kind, error in errors.groupby("kind").error
+        },
+        "solver_disagreement": max(check.disagreement for check in checks),
+        "operating": _operating(checks[0]) if len(checks) == 1 else {},
+        "notes": list(dict.fromkeys(note for c in study.conditions for note in _notes(c, study))),
+        "conditions": {
+            c.name: {
+                "case": c.case.document,
+                "measured_temperatures": c.measured,
+                "apparent_pressure_drop": c.drop,
+                "reference_temperature": c.bed.reference_temperature,
+            }
+            for c in study.fitted
+        },
+    }
+
+
+def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
+    condition, observations = check.condition, check.condition.observations
+    drop = observations.pressure_drop
+    pressures = [c for c in check.comparisons if c.series.kind == "p"]
+    if drop is None and condition.drop:
+        # The drop of the model's own profile, scaled to fit the pressures.
+        model, data = (np.concatenate([v - v.mean() for v in values]) for values in zip(*((c.solver, c.series.value) for c in pressures), strict=True))
+        drop = check.solution.pressure_drop * float(model @ data / (model @ model))
+    known = drop is not None or "permeability" in condition.stated
+    return {
+        "pressure_drop": {"model": check.solution.pressure_drop if known else None, "data": drop, "unit": "Pa"},
+        "max_temperature": {"model": check.solution.max_temperature, "data": observations.max_temperature, "unit": "K"},
+    }
+
+
+def _operating(check: Substitution) -> dict[str, float | None]:
+    bed, section = check.condition.bed, check.condition.settings.bed
+    mean = float(check.solver["T"].mean())
+    return {
+        "velocity": check.condition.settings.inlet.velocity or bed.mass_flux / bed.fluid.density(bed.inlet_temperature),
+        "temperature": bed.inlet_temperature,
+        "mean_temperature": mean,
+        "fluid_conductivity": bed.fluid.conductivity(mean),
+    } | section.model_dump(include={"porosity", "pebble_diameter", "pebble_conductivity"})
+
+
+def _notes(condition: Condition, study: Study) -> Iterator[str]:
+    bed, observations = condition.bed, condition.observations
+    yield from observations.notes
+    for series in data_terms.series(condition):
+        if series.kind == "pressure_drop" and not series.stated:
+            yield f"pressure_drop has no stated accuracy, so its error is taken as {data_terms.ASSUMED_ACCURACY['pressure_drop']:.1%}"
+        elif not series.stated and len(observations.samples[series.kind].x) < data_terms.FEW:
+            yield f"the few readings of {series.kind} have no stated accuracy, so their error is taken as at least {data_terms.ASSUMED_ACCURACY['few']:.0%} of its range"
+    if bed.working_pressure and not condition.settings.fluid.pressure_at:
+        yield "fluid.pressure is taken as the bed's mean pressure; if it is the inlet's or outlet's, set fluid.pressure_at"
+    if "conductivity_slope" in {*study.bounds, *condition.stated}:
+        yield f"conductivity is the value at {bed.reference_temperature:g} K"
+
+
+def fields(checks: list[Substitution]) -> xr.Dataset:
+    sets = [
+        bed_dataset(c.condition.bed, GRID, c.network | {f"{k}_solver": v for k, v in c.solver.items()})
+        for c in checks
+    ]
+    if len(sets) == 1:
+        return sets[0]
+    return xr.concat(sets, pd.Index([c.condition.name for c in checks], name="condition", dtype=object), join="outer")
+
+
+def tables(checks: list[Substitution], unseen: list[Substitution]) -> dict[str, pd.DataFrame]:
+    found = {"observations": pd.concat(map(_observations, checks), ignore_index=True)}
+    if len(checks) + len(unseen) > 1:
+        found["conditions"] = pd.DataFrame(map(_condition_row, checks + unseen))
+    return found
+
+
+def _observations(check: Substitution) -> pd.DataFrame:
+    """Pressures are above the outlet's, whatever the data's own zero."""
+    parts = [pd.DataFrame({key: pd.Series(dtype=float) for key in ("x", "y", "data", "model", "solver")})]
+    for c in (c for c in check.comparisons if c.series.kind != "pressure_drop"):
+        zero = check.solution.parameters[c.series.offset.name] if c.series.offset else 0.0
+        readings = {"data": c.series.value - zero, "model": c.network - zero, "solver": c.solver - zero}
+        parts.append(pd.DataFrame({"kind": c.series.kind, "x": c.series.x, "y": c.series.y} | readings))
+    table = pd.concat(parts[1:] or parts, ignore_index=True).assign(condition=check.condition.name)
+    return table.reindex(columns=["condition", "kind", *parts[0]])
+
+
+def _condition_row(check: Substitution) -> dict[str, Any]:
+    row: dict[str, Any] = {"condition": check.condition.name, "held out": check.condition.held_out}
+    for name, entry in _verification(check).items():
+        row |= {f"{name} {side} ({entry['unit']})": entry[side] for side in ("model", "data")}
+    errors = [c.solver - c.series.value for c in check.comparisons if c.series.kind == "T"]
+    return row | {"T rms error (K)": _rms(errors[0]) if errors else None}
+
+
+def _rms(error: Any) -> float:
+    return float(np.sqrt(np.mean(np.square(error))))

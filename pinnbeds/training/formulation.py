@@ -1,0 +1,75 @@
+"""A physics-informed inversion, stated once for every optimiser."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pinnbeds.physics.jet import Jet
+from pinnbeds.training.network import Network
+
+Jets = Mapping[str, Jet]
+Transform = Callable[[Jet, Jet, Jets, Jets], Jets]
+"""From ``x``, ``y``, the network's raw outputs and the parameters to the named fields."""
+Residuals = Callable[[Jet, Jet, Jets, Jets], Sequence[Jet]]
+"""From ``x``, ``y``, the fields and the parameters to what should vanish."""
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A parameter trained as ``theta``: ``start * exp(theta)``, or ``start + scale * theta`` given a scale."""
+
+    name: str
+    start: float
+    scale: float | None = None
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+
+    def value(self, theta: Any) -> Any:
+        return self.start * math.e**theta if self.scale is None else self.start + self.scale * theta
+
+    def theta(self, value: float) -> float:
+        if self.scale is None:
+            return math.log(value / self.start) if value > 0 else -math.inf
+        return (value - self.start) / self.scale
+
+    def slope(self, theta: float) -> float:
+        return self.value(theta) if self.scale is None else self.scale
+
+
+@dataclass(frozen=True)
+class Group:
+    """Observations that share a scatter, in units of their weighted residuals."""
+
+    name: str
+    least_scatter: float = 1e-4
+    signal: float = 1.0
+    """The range of the observed field; 0 for a prior, which observes none."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """Residuals at some points, each multiplied by its point's weight.
+
+    With a ``group`` they are observations. Without, they are physics, and the weights should make the
+    root of their sum of squares about the relative error that they cause in the fields.
+    """
+
+    name: str
+    x: np.ndarray
+    y: np.ndarray
+    residuals: Residuals
+    weight: np.ndarray | float = 1.0
+    group: Group | None = None
+
+
+@dataclass(frozen=True)
+class Formulation:
+    network: Network
+    transform: Transform
+    terms: Sequence[Term]
+    unknowns: Sequence[Unknown]
+    geometry: Any
+    """The ``dde.geometry`` that holds the terms' points."""
+    given: Mapping[str, float] = field(default_factory=dict)

@@ -1,0 +1,142 @@
+"""A formulation's residuals and their Jacobians in NumPy, with no graph to trace.
+
+A residual at a point depends on a few numbers: derivatives of the raw outputs there, and parameters.
+One complex step gives its slope with respect to each, exact to rounding, and the chain rule through the
+network's linear last layer gives the rest.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy.linalg
+
+from pinnbeds.physics import jet
+from pinnbeds.physics.jet import Jet, Order
+from pinnbeds.training.formulation import Formulation, Term
+from pinnbeds.training.network import Features
+
+_STEP = 1e-30
+Input = tuple[str, Order | None]
+"""A derivative of a raw output, or with no order, an unknown."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One residual of one term, linearised."""
+
+    features: Features
+    term: Term
+    own: np.ndarray
+    """Shape (points, 1 + unknowns): the residual, then its slopes by the unknowns at fixed weights."""
+    slopes: dict[str, dict[Order, np.ndarray]]
+
+    def along(self, directions: np.ndarray) -> np.ndarray:
+        """The Jacobian by the weights, times ``directions``."""
+        return sum(
+            (
+                slope[:, None] * self.features.evaluate(name, order, directions)
+                for name, slopes in self.slopes.items()
+                for order, slope in slopes.items()
+            ),
+            np.zeros((len(self.own), directions.shape[1])),
+        )
+
+    def accumulate(self, gram: np.ndarray, moments: np.ndarray, columns: np.ndarray, scale: float = 1.0) -> None:
+        """Add ``scale J'J`` to the upper triangle of ``gram`` and ``scale J' columns`` to ``moments``."""
+        places = self.features.network.places
+        parts = [(places[name], self.features.jacobian(name, self.slopes[name])) for name in places if name in self.slopes]
+        for n, (place, part) in enumerate(parts):
+            moments[place] += scale * (part.T @ columns)
+            for other, partner in parts[n:]:
+                product = part.T @ partner
+                gram[place, other] += product if scale == 1 else scale * product
+
+
+class Evaluator:
+    """One term, ready to be evaluated for any weights and unknowns."""
+
+    def __init__(self, formulation: Formulation, term: Term) -> None:
+        self.formulation, self.term = formulation, term
+        self.features = Features(formulation.network, term.x, term.y)
+        self._index = {unknown.name: n for n, unknown in enumerate(formulation.unknowns)}
+
+    def _residuals(self, fetch: Any) -> list[np.ndarray]:
+        formulation, term = self.formulation, self.term
+        x, y = jet.coordinates(term.x, term.y)
+        raw = {name: Jet(partial(fetch, name)) for name in formulation.network.outputs}
+        parameters = {name: jet.constant(partial(float, value)) for name, value in formulation.given.items()}
+        for u in formulation.unknowns:
+            parameters[u.name] = jet.constant(lambda u=u: u.value(fetch(u.name, None)))  # type: ignore[misc]
+        fields = formulation.transform(x, y, raw, parameters)
+        weight = term.weight * np.ones_like(term.x)
+        with np.errstate(all="ignore"):
+            return [residual.value * weight for residual in term.residuals(x, y, fields, parameters)]
+
+    def evaluate(self, weights: np.ndarray, theta: np.ndarray) -> tuple[list[np.ndarray], dict[Input, Any]]:
+        """The weighted residuals, and the inputs that they turned out to use."""
+        inputs: dict[Input, Any] = {}
+
+        def fetch(name: str, order: Order | None) -> Any:
+            value = theta[self._index[name]] if order is None else self.features.evaluate(name, order, weights)
+            return inputs.setdefault((name, order), value)
+
+        return self._residuals(fetch), inputs
+
+    def linearise(self, residuals: list[np.ndarray], inputs: dict[Input, Any]) -> list[Rows]:
+        """About a state that ``evaluate`` returned."""
+        nudges = dict(zip(inputs, 1j * _STEP * np.eye(len(inputs))[:, :, None], strict=True))
+        nudged = self._residuals(lambda *key: inputs[key] + nudges[key])
+        found = []
+        for residual, shifted in zip(residuals, nudged, strict=True):
+            own = np.zeros((len(residual), 1 + len(self._index)))
+            own[:, 0] = residual
+            slopes: dict[str, dict[Order, np.ndarray]] = {}
+            for (name, order), slope in zip(inputs, np.atleast_2d(shifted.imag) / _STEP, strict=False):
+                if order is None:
+                    own[:, 1 + self._index[name]] = slope
+                elif slope.any():
+                    slopes.setdefault(name, {})[order] = slope
+            found.append(Rows(self.features, self.term, own, slopes))
+        return found
+
+
+def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Solve with the upper triangle of a Gram matrix. A ridge near rounding settles redundant features."""
+    for ridge in (1e-13, 1e-10, 1e-7):
+        padded = gram.copy()
+        padded.flat[:: len(gram) + 1] *= 1 + ridge
+        padded.flat[:: len(gram) + 1] += 1e-30
+        factor, failed = scipy.linalg.lapack.dpotrf(padded.T, lower=True, clean=False, overwrite_a=True)
+        if not failed:
+            break
+    return scipy.linalg.lapack.dpotrs(factor, right, lower=True)[0]
+
+
+class Linearisation:
+    """A formulation about one state, with the weights eliminated.
+
+    To first order the physics is best satisfied by the step ``response @ [1, d_theta]`` in the weights,
+    after which the observations' residuals are ``reduced[k] @ [1, d_theta]``.
+    """
+
+    def __init__(self, rows: list[Rows], size: int) -> None:
+        physics = [part for part in rows if part.term.group is None]
+        self.observed = [part for part in rows if part.term.group is not None]
+        self.gram, moments = np.zeros((size, size)), np.zeros((size, rows[0].own.shape[1]))
+        for part in physics:
+            part.accumulate(self.gram, moments, part.own)
+        self.response = -solve_normal(self.gram, moments)
+        self.physics_loss = float(sum(part.own[:, 0] @ part.own[:, 0] for part in physics))
+        self.defect = float(abs(self.response[:, 0] @ moments[:, 0])) ** 0.5
+        """The part of the physics residual that better weights would remove."""
+        self.reduced = [part.own + part.along(self.response) for part in self.observed]
+
+    def relaxed(self, precisions: list[float], weight: float) -> tuple[np.ndarray, np.ndarray]:
+        """At a finite physics ``weight``, the response, and what it takes off the data's quadratic form."""
+        gram, moments = weight * self.gram, np.zeros_like(self.response)
+        for part, reduced, precision in zip(self.observed, self.reduced, precisions, strict=True):
+            part.accumulate(gram, moments, reduced, precision)
+        slack = solve_normal(gram, moments)
+        return self.response - slack, moments.T @ slack

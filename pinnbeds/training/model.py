@@ -1,0 +1,110 @@
+"""A formulation as a stock ``dde.Model``, which any of DeepXDE's optimisers can train."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pinnbeds.physics import jet
+from pinnbeds.physics.jet import Jet, Order
+from pinnbeds.training.backend import dde, precision, tf
+from pinnbeds.training.formulation import Formulation, Jets, Unknown
+from pinnbeds.training.network import Network
+
+
+def new_variables(unknowns: Sequence[Unknown], theta: Mapping[str, float] | None = None) -> dict[str, Any]:
+    """A ``dde.Variable`` for each unknown. Models that are given the same ones share those unknowns."""
+    return {u.name: dde.Variable((theta or {}).get(u.name, 0.0), dtype=tf.float64) for u in unknowns}
+
+
+def differentiable(inputs: Any, columns: Any, names: Sequence[str]) -> tuple[Jet, Jet, dict[str, Jet]]:
+    """The coordinates and the named columns of a network's output, differentiated by ``dde.grad``."""
+
+    def derivative(column: Any, known: dict[Order, Any], order: Order) -> Any:
+        i, j = order
+        if order not in known:
+            known[order] = (
+                dde.grad.jacobian(derivative(column, known, (i - 1, j) if i else (i, j - 1)), inputs, j=0 if i else 1)
+                if i + j
+                else column
+            )
+        return known[order]
+
+    fields = {name: Jet(partial(derivative, columns[:, n : n + 1], {})) for n, name in enumerate(names)}
+    return *jet.coordinates(inputs[:, :1], inputs[:, 1:]), fields
+
+
+class SeparableNet(dde.nn.NN):
+    """A ``Network`` in TensorFlow. Its one trainable variable is the flat vector of weights."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.outputs_at = lambda x, y: _outputs(network, self.flat, x, y)
+        self.flat = self.add_weight(name="flat", shape=(network.size,), dtype="float64", initializer="zeros")
+
+    def call(self, inputs: Any, training: bool = False) -> Any:
+        return self._output_transform(inputs, self.outputs_at(inputs[:, :1], inputs[:, 1:]))
+
+
+def _outputs(network: Network, flat: Any, x: Any, y: Any) -> Any:
+    columns = []
+    for name, blocks in network.outputs.items():
+        parts = tf.split(flat[network.places[name]], [len(a) * len(b) for a, b in blocks])
+        columns.append(
+            tf.add_n([
+                tf.reduce_sum(a(x, y, tf.math) @ tf.reshape(part, (len(a), -1)) * b(x, y, tf.math), 1, True)
+                for (a, b), part in zip(blocks, parts, strict=True)
+            ])
+        )
+    return tf.concat(columns, axis=1)
+
+
+class Model(dde.Model):
+    """The outputs are the transform's fields, in its order. There is one loss for each residual of each term.
+
+    Compile and train it inside ``precision("float64")``.
+    """
+
+    def __init__(self, formulation: Formulation, variables: Mapping[str, Any] | None = None) -> None:
+        self.formulation = formulation
+        variables = variables or new_variables(formulation.unknowns)
+        self.variables = {unknown.name: variables[unknown.name] for unknown in formulation.unknowns}
+        self.field_names: list[str] = []
+        points = np.vstack([np.column_stack([term.x, term.y]) for term in formulation.terms])
+        with precision("float64"):
+            net = SeparableNet(formulation.network)
+            net.apply_output_transform(self._transform)
+            # Anchors alone, so that each residual is evaluated at its own term's points and nowhere else.
+            super().__init__(dde.data.PDE(formulation.geometry, self.residuals, [], anchors=points), net)
+
+    def compile(self, optimizer: Any, **options: Any) -> None:
+        super().compile(optimizer, external_trainable_variables=list(self.variables.values()), **options)
+
+    def _parameters(self) -> Jets:
+        values = {name: partial(float, value) for name, value in self.formulation.given.items()}
+        for unknown in self.formulation.unknowns:
+            values[unknown.name] = partial(unknown.value, self.variables[unknown.name])
+        return {name: jet.constant(value) for name, value in values.items()}
+
+    def _transform(self, inputs: Any, raw: Any) -> Any:
+        x, y, outputs = differentiable(inputs, raw, list(self.formulation.network.outputs))
+        fields = self.formulation.transform(x, y, outputs, self._parameters())
+        self.field_names = list(fields)
+        return tf.concat([field.value for field in fields.values()], axis=1)
+
+    def residuals(self, inputs: Any, outputs: Any) -> list[Any]:
+        """DeepXDE's ``pde``: the weighted residuals, where ``inputs`` are the training points."""
+        x, y, fields = differentiable(inputs, outputs, self.field_names)
+        found, start = [], 0
+        for term in self.formulation.terms:
+            rows = slice(start, start := start + len(term.x))
+            own = {name: _rows(field, rows) for name, field in fields.items()}
+            for residual in term.residuals(_rows(x, rows), _rows(y, rows), own, self._parameters()):
+                found.append(tf.reshape(residual.value * (term.weight * np.ones_like(term.x)), (-1, 1)))
+        return found
+
+
+def _rows(field: Jet, rows: slice) -> Jet:
+    """Flat arrays in a residual broadcast along the rows, as they do in NumPy."""
+    return Jet(lambda order: part[rows, 0] if tf.is_tensor(part := field[order]) else part)

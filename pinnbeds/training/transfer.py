@@ -1,0 +1,22 @@
+"""Start a network from another that has the same outputs."""
+
+import numpy as np
+
+from pinnbeds.training.linearise import solve_normal
+from pinnbeds.training.network import Features, Network
+
+
+def transferred(
+    old: Network, weights: np.ndarray, new: Network, points: dict[str, tuple[np.ndarray, np.ndarray]]
+) -> np.ndarray:
+    """The weights with which each output of ``new`` best matches that of ``old`` at its own ``points``."""
+    found = np.zeros(new.size)
+    for name, (x, y) in points.items():
+        matrix = Features(new, x, y).jacobian(name, {(0, 0): np.ones_like(x)})
+        target = Features(old, x, y).evaluate(name, (0, 0), weights)
+        scale = 1 / np.linalg.norm(matrix, axis=1)
+        matrix *= scale[:, None]
+        gram = matrix.T @ matrix
+        # Enough of a ridge that the derivatives come out smooth too.
+        found[new.places[name]] = solve_normal(gram + 1e-9 * np.diag(np.diag(gram)), matrix.T @ (scale * target))
+    return found
