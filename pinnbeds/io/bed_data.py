@@ -1,60 +1,204 @@
-"""A bed's observations, from users' files to points in the bed's own frame."""
+"""A bed's observations, from users' files to weighted points in the bed's own frame."""
 
-from dataclasses import dataclass
+import glob
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pinnbeds.io.case import Case, Section
-from pinnbeds.io.tables import Source, read_table
-from pinnbeds.io.units import Pressure
+from pinnbeds.errors import InputError
+from pinnbeds.io import bed_data_weights as weights
+from pinnbeds.io.bed_data_axes import in_bed
+from pinnbeds.io.bed_data_file import Readings, find_placement, raw_coordinates, read_readings
+from pinnbeds.io.bed_data_fit import length_unit, sample_fit
+from pinnbeds.io.bed_data_section import COORDINATES, KEYS, DataSection
+from pinnbeds.io.case import Case
+from pinnbeds.io.tables import Source, Table, limits, read_with
+from pinnbeds.io.tables.quantities import QUANTITIES, UNITS, parse_header
+from pinnbeds.io.tables.table import SI
 
 if TYPE_CHECKING:
     from pinnbeds.io.bed_case import BedSection
 
+__all__ = ["DataSection", "Observations", "Samples", "read_observations", "read_points"]
 
-class DataSection(Section):
-    file: str | None = None
-    pressure_drop: Pressure | None = None
+MAX_FILES = 200
 
 
 @dataclass(frozen=True)
 class Samples:
+    """Readings of one kind. ``x`` runs from the left wall or the axis, and ``y`` from the inlet face."""
+
     x: np.ndarray
     y: np.ndarray
     value: np.ndarray
     weight: np.ndarray
+    """The volume that each point stands for, with mean 1."""
     accuracy: np.ndarray | None
     source: np.ndarray
+    """The index of each point's file. Each file has its own zero of pressure."""
 
 
 @dataclass(frozen=True)
 class Observations:
     samples: dict[str, Samples]
+    """Of ``p``, ``T``, ``u`` across the flow and ``v`` along it, those that were observed."""
     pressure_drop: float | None
     pressure_drop_accuracy: float | None
     max_temperature: float | None
+    """Over every row in the bed, before thinning."""
     files: list[Path]
     description: list[tuple[str, str]]
     notes: list[str]
 
 
 def read_observations(case: Case, data: DataSection, bed: "BedSection") -> Observations:
-    samples = {}
-    files = [case.folder / data.file] if data.file else []
-    for file in files:
-        table = read_table(file, "xyrpTuv")
-        x, y = table.si("r" if "r" in table else "x"), table.si("y")
-        for kind in filter(table.__contains__, "pTuv"):
-            value = table.si(kind)
-            keep = np.isfinite(value) & (y >= -1e-9) & (y <= bed.length + 1e-9)
-            if n := keep.sum():
-                samples[kind] = Samples(x[keep], y[keep], value[keep], np.ones(n), None, np.zeros(n, int))
-    hottest = float(samples["T"].value.max()) if "T" in samples else None
-    return Observations(samples, data.pressure_drop, None, hottest, files, [], [])
+    files = _files(case, data)
+    readings, unread = _read_files(files, case, data, bed)
+    description = [line for one in readings for line in one.description]
+    notes = [note for one in readings for note in one.notes]
+    samples, hottest, known = {}, None, {}
+    for kind in ("p", "T", "u", "v"):
+        if (found := _gathered(kind, readings, files, data)) is None:
+            if kind in unread:
+                raise unread[kind]
+            continue
+        every, depth = found
+        samples[kind] = kept = _weighted(every, depth, bed, known)
+        hottest = float(every.value.max()) if kind == "T" else hottest
+        text = f"{len(every.x):,} readings from {every.value.min():.6g} to {every.value.max():.6g} {SI[kind]}"
+        text += f", thinned evenly to {len(kept.x):,}" if len(kept.x) < len(every.x) else ""
+        description.append((kind, text + (", weighted by volume" if np.ptp(kept.weight) else "")))
+    if files and not samples:
+        raise case.error("data.file", "no reading lies in the bed: check axes, origin and columns")
+    if data.pressure_drop is not None:
+        description.append(("pressure drop", f"{data.pressure_drop:.6g} Pa"))
+    return Observations(
+        samples, data.pressure_drop, data.accuracy.pressure_drop, hottest, files, description, notes
+    )
 
 
 def read_points(source: Source, data: DataSection | None, bed: "BedSection") -> tuple[np.ndarray, np.ndarray]:
-    table = read_table(source, "xyr")
-    return table.si("r" if "r" in table else "x"), table.si("y")
+    """The position of every row in the bed's frame. The file has the axes and origin of the case's data."""
+    data = data or DataSection()
+    table = read_with(source, COORDINATES, replace(data.settings, section=None, where={}, sheet=None))
+    placement = find_placement(table, data, bed)
+    coordinates, bare = raw_coordinates(table)
+    needed = {axis[-1]: coordinates[axis[-1]] for axis in (placement.flow, *placement.across)}
+    rows = np.flatnonzero(np.all([np.isfinite(values) for values in needed.values()], axis=0))
+    if (bare := [key for key in bare if key in needed]) and len(rows):
+        fit = sample_fit(needed, rows, placement, bed)
+        if in_bed(*fit.points, bed, sections=True).mean() < 0.5:
+            unit = length_unit(fit, bare, table, data)
+            needed |= {key: table.si(key, unit) for key in bare}
+    return placement.place(needed, bed)
+
+
+def _files(case: Case, data: DataSection) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for pattern in data.file:
+        exists = (case.folder / pattern).exists()
+        names = [pattern] if exists else sorted(glob.glob(pattern, root_dir=case.folder))
+        if not names:
+            raise case.error("data.file", f"no file {pattern!r} in {case.folder}: correct the name")
+        found |= {(case.folder / name).resolve(): case.folder / name for name in names}
+    if len(found) > MAX_FILES:
+        raise case.error("data.file", f"{len(found)} files are past the limit of {MAX_FILES}: list fewer")
+    return list(found.values())
+
+
+def _read_files(
+    files: list[Path], case: Case, data: DataSection, bed: "BedSection"
+) -> tuple[list[Readings], dict[str, InputError]]:
+    """Each file's readings, and an error for each kind that seems to be there under an unknown name."""
+    readings, unread, rows = [], {}, 0
+    unused: dict[str, list[str]] = {}
+    for file in files:
+        table = read_with(file, KEYS, data.settings)
+        limits.check_shape(f"{case.path}: data.file", rows=(rows := rows + len(table)))
+        for setting, message in table.unused.items():
+            unused.setdefault(setting, []).append(message)
+            if len(unused[setting]) == len(files):
+                raise InputError(unused[setting][0])
+        unread |= (lookalikes := _lookalikes(table))
+        if lookalikes and not table.columns.keys() & {"p", "T"} and table.columns.keys() & {*COORDINATES}:
+            raise next(iter(lookalikes.values()))
+        readings.append(read_readings(table, case, data, bed))
+    return readings, unread
+
+
+def _lookalikes(table: Table) -> dict[str, InputError]:
+    found = {}
+    for kind in ("p", "T"):
+        headers = [header for header in table.sheet.headers if parse_header(header).unit in UNITS[SI[kind]]]
+        if headers and kind not in table and table.settings.columns.get(kind) != "":
+            remedy = table.settings.remedy(f"columns.{kind}", headers[0], "")
+            found[kind] = InputError(
+                f"{table.name}: no column is named as {QUANTITIES[kind].title}: if {headers[0]!r} is, "
+                f'{remedy}; if none is, set it to ""'
+            )
+    return found
+
+
+def _gathered(
+    kind: str, readings: list[Readings], files: list[Path], data: DataSection
+) -> tuple[Samples, np.ndarray] | None:
+    """Every file's readings of one kind, and their third coordinate."""
+    parts = []
+    for source, one in enumerate(readings):
+        if kind in one.values and (rows := np.isfinite(one.values[kind])).any():
+            stated = np.nan if (stated := getattr(data.accuracy, kind)) is None else stated
+            own = one.accuracy[kind][rows] if kind in one.accuracy else np.full(rows.sum(), np.nan)
+            depth = np.zeros(len(own)) if one.depth is None else one.depth[rows]
+            columns = one.x[rows], one.y[rows], one.values[kind][rows], np.where(np.isnan(own), stated, own)
+            parts.append((*columns, np.full(len(own), source), depth))
+    if not parts:
+        return None
+    x, y, value, accuracy, sources, depth = (np.concatenate(column) for column in zip(*parts, strict=True))
+    if (lacking := np.isnan(accuracy)).any() and not lacking.all():
+        raise InputError(
+            f"{files[sources[lacking][0]]}: only some readings of {kind} have an accuracy: "
+            f"set accuracy.{kind} for the others under [data] in case.toml"
+        )
+    return Samples(x, y, value, np.ones(len(x)), None if lacking.all() else accuracy, sources), depth
+
+
+def _weighted(every: Samples, depth: np.ndarray, bed: "BedSection", known: dict) -> Samples:
+    """Sensors are kept as they are. The files that hold a mesh are weighted and thinned as one."""
+    sources = np.flatnonzero(np.bincount(every.source))
+    meshes = [n for n in sources if weights.is_mesh(every.x[every.source == n], every.y[every.source == n])]
+    mesh = np.isin(every.source, meshes)
+    rows, weight = np.flatnonzero(~mesh), np.ones(len(mesh) - mesh.sum())
+    some, weight = weights.thinned(weight)
+    rows = rows[some]
+    if meshes:
+        points = np.array([every.x[mesh], every.y[mesh], depth[mesh]])
+        if not np.array_equal(points, known.get("points", ())):
+            known |= {"points": points, "thinned": weights.thinned(_volumes(points, bed))}
+        some, left = known["thinned"]
+        rows, weight = np.r_[rows, np.flatnonzero(mesh)[some]], np.r_[weight, left / left.mean()]
+    order = np.argsort(rows)
+    rows, accuracy = rows[order], every.accuracy
+    return Samples(
+        every.x[rows],
+        every.y[rows],
+        every.value[rows],
+        weight[order],
+        None if accuracy is None else accuracy[rows],
+        every.source[rows],
+    )
+
+
+def _volumes(points: np.ndarray, bed: "BedSection") -> np.ndarray:
+    x, y, depth = points
+    is_solid = (
+        np.ptp(depth) > 1e-6 * (bed.length if bed.shape == "slab" else 1)
+        and len(np.unique(depth[:: 1 + len(depth) // 5000].round(9))) > 2
+    )
+    if is_solid:
+        return weights.volumes([x if bed.shape == "slab" else x**2, y, depth])
+    in_plane = weights.volumes([x, y])
+    # A table of radii may have been spread evenly over the tube's volume instead of over its plane.
+    evenly = bed.shape != "slab" and np.ptp(in_plane) and not np.ptp(weights.volumes([x**2, y]))
+    return np.ones(len(x)) if evenly else in_plane

@@ -3,7 +3,7 @@
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables.quantities import QUANTITIES, letters, parse_header, rank, spelt
 from pinnbeds.io.tables.sheet import Sheet
-from pinnbeds.io.tables.table import Settings, listed, unit_key
+from pinnbeds.io.tables.table import AmbiguousError, Settings, listed, unit_key
 
 
 def choose_columns(
@@ -18,9 +18,8 @@ def choose_columns(
         if found := named(sheet, name):
             chosen[key] = _only(sheet, key, found, settings)
         else:
-            unused[f"columns.{key}"] = (
-                f"{sheet.name}: columns.{key} is {name!r}, which is not among {listed(sheet.headers)}: correct it"
-            )
+            fault = f"columns.{key} is {name!r}, which is not among {listed(sheet.headers)}"
+            unused[f"columns.{key}"] = f"{sheet.name}: {fault}: correct it"
     for key in wanted:
         if key in chosen or settings.columns.get(key) == "":
             continue
@@ -44,18 +43,16 @@ def named(sheet: Sheet, name: str | int) -> list[int]:
 
 
 def column_unit(sheet: Sheet, key: str, column: int, settings: Settings) -> tuple[str | None, dict[str, str]]:
-    """The column's unit, and a message if the user's setting contradicts its header."""
-    in_header = parse_header(sheet.headers[column]).unit
+    """The column's unit, and a message if the user's setting contradicts the file."""
+    in_file = parse_header(sheet.headers[column]).unit or sheet.units.get(unit_key(key))
     name = key if key in settings.units else unit_key(key)
     if (stated := settings.units.get(name)) is None:
-        return in_header or sheet.units.get(unit_key(key)), {}
+        return in_file, {}
     stated = spelt(stated) or stated
-    if in_header in (None, stated) or not spelt(in_header or ""):
+    if in_file == stated or not spelt(in_file or ""):
         return stated, {}
-    clash = (
-        f"{sheet.name}: column {sheet.headers[column]!r} contradicts units.{name} = {stated!r}: correct one"
-    )
-    return in_header, {f"units.{name}": clash}
+    clash = f"column {sheet.headers[column]!r} is in {in_file}, but units.{name} says {stated}: correct one"
+    return in_file, {f"units.{name}": f"{sheet.name}: {clash}"}
 
 
 def _only(sheet: Sheet, key: str, found: list[int], settings: Settings) -> int:
@@ -68,15 +65,13 @@ def _only(sheet: Sheet, key: str, found: list[int], settings: Settings) -> int:
             )
     if len(found) == 1:
         return found[0]
-    if len({steps.get(i) for i in found}) > 1 and len(steps) > 1:
-        remedy = settings.remedy("step", [*steps.values()][-1], "export one of them")
-        raise InputError(
-            f"{sheet.name}: {key} has one column for each of {len(found)} time steps or parameter values: "
-            f"for the last, {remedy}"
-        )
+    if len({steps[i] for i in found if i in steps}) > 1:
+        last = [*steps.values()][-1]
+        fault = f"{key} has one column for each of {len(found)} time steps or parameter values"
+        remedy = settings.remedy("step", last, "export it alone")
+        raise AmbiguousError(f"{sheet.name}: {fault}: for the last, {remedy}", "step", last)
     headers = [sheet.headers[i] for i in found]
-    choice = headers[0] if len(set(headers)) == len(headers) else found[0] + 1
-    remedy = settings.remedy(f"columns.{key}", choice, "rename the others")
-    raise InputError(
-        f"{sheet.name}: {listed(headers)} could each be {QUANTITIES[key].title}: for the first, {remedy}"
-    )
+    first = headers[0] if len(set(headers)) == len(headers) else found[0] + 1
+    fault = f"{listed(headers)} could each be {QUANTITIES[key].title}"
+    remedy = settings.remedy(f"columns.{key}", first, "rename the others")
+    raise AmbiguousError(f"{sheet.name}: {fault}: for the first, {remedy}", f"columns.{key}", first)

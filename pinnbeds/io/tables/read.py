@@ -13,7 +13,7 @@ from pinnbeds.io.tables.columns import choose_columns, column_unit, named
 from pinnbeds.io.tables.formats import open_sheets, with_conventions
 from pinnbeds.io.tables.quantities import QUANTITIES, is_known
 from pinnbeds.io.tables.sheet import Sheet, frame_sheet
-from pinnbeds.io.tables.table import Column, Settings, Source, Table, listed
+from pinnbeds.io.tables.table import AmbiguousError, Column, Settings, Source, Table, listed
 
 
 def read_table(
@@ -58,7 +58,8 @@ def _sheet(source: Source, settings: Settings) -> Sheet:
     if len(likely) > 1:
         remedy = settings.remedy("sheet", likely[0].title, "save it alone")
         names = listed([sheet.title for sheet in likely])
-        raise InputError(f"{source}: the sheets {names} each hold a table: for the first, {remedy}")
+        message = f"{source}: the sheets {names} each hold a table: for the first, {remedy}"
+        raise AmbiguousError(message, "sheet", likely[0].title)
     return likely[0]
 
 

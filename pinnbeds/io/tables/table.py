@@ -14,6 +14,15 @@ from pinnbeds.io.tables.sheet import Sheet
 from pinnbeds.io.units import conversion
 
 Source = str | PathLike[str] | pd.DataFrame
+SI = {key: quantity.si for key, quantity in QUANTITIES.items() if quantity.si}
+
+
+class AmbiguousError(InputError):
+    """A file that can be read in several ways. ``key = value`` in the case file chooses one of them."""
+
+    def __init__(self, message: str, key: str = "", value: str | int = "") -> None:
+        super().__init__(message)
+        self.key, self.value = key, value
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ class Table:
         """
         if key not in self:
             raise self.missing(key)
-        column, si = self.columns[key], to or QUANTITIES[key].si or ""
+        column, si = self.columns[key], to or SI[key]
         if (unit := column.unit or assume) is None:
             raise self.unitless(key, si)
         try:
@@ -117,7 +126,7 @@ class Table:
 
 def unit_key(key: str) -> str:
     """The key of ``units`` that usually states this quantity's unit."""
-    return GROUPS.get(QUANTITIES[key].si or "", key)
+    return GROUPS.get(SI.get(key, ""), key)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
