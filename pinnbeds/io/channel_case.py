@@ -20,7 +20,7 @@ class FluidSection(Section):
 
     name: str
     pressure: Pressure
-    molar_mass: Annotated[float, quantity("kg/mol"), Field(gt=0)] | None = None
+    molar_mass: Annotated[float, quantity("kg/mol"), Field(gt=1e-3, lt=1)] | None = None
     critical_temperature: Temperature | None = None
     critical_pressure: Pressure | None = None
     critical_volume: Annotated[float, quantity("m^3/mol"), Field(gt=0)] | None = None

@@ -7,7 +7,7 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.channel_plane import Plane
 from pinnbeds.io.tables import Source, read_table
-from pinnbeds.io.tables.table import SI
+from pinnbeds.io.tables.quantities import QUANTITIES
 
 _FEWEST_LINES = 3
 
@@ -16,9 +16,9 @@ def table_plane(
     source: Source, columns: Mapping[str, str] | None, units: Mapping[str, str] | None, section: str | None
 ) -> Plane:
     """Rows may come in any order. Headers without a unit are SI."""
-    table = read_table(source, [*"xyzuvw", "T", "rho"], columns=columns, units=units, section=section)
+    table = read_table(source, [*"xyuvw", "T", "rho"], columns=columns, units=units, section=section)
     keys = ["x", "y", "u", "v", "T", *(key for key in ("w", "rho") if key in table)]
-    values = {key: table.si(key, assume=SI[key]) for key in keys}
+    values = {key: table.si(key, assume=None if table.doubt(key) else QUANTITIES[key].si) for key in keys}
     placed = np.isfinite(values["x"]) & np.isfinite(values["y"])
     usable = placed & table.valid
     if empty := [key for key in keys if not np.isfinite(values[key][usable]).any()]:

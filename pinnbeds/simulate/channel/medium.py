@@ -39,11 +39,6 @@ def at_enthalpy(values: np.ndarray, h: np.ndarray) -> np.ndarray:
     return np.interp(h, np.linspace(0, 1, len(values)), values)
 
 
-def constant_medium(reynolds: float) -> Medium:
-    """Constant properties, with a Prandtl number of 1."""
-    return Medium(np.ones(2), np.full(2, 1 / reynolds), np.array([0, 1 / reynolds]))
-
-
 @dataclass(frozen=True, eq=False)
 class Scales:
     """The SI value of each of the solver's units, and the temperatures of the medium's knots."""
