@@ -48,6 +48,4 @@ if __name__ == "__main__":
     print(f"friction Reynolds number {summary['cold_wall']['friction_reynolds']:.1f}", *summary["reasons"])
     values = measured(summary, read_csv(out / "profiles.csv"))
     for value, (name, (published, allowed)) in zip(values, PUBLISHED.items(), strict=True):
-        print(
-            f"{name}: {value:.2f} against {published:.2f}, {value / published - 1:+.1%} (target {allowed:.0%})"
-        )
+        print(f"{name}: {value:.2f}, {value / published - 1:+.1%} from {published} (target {allowed:.0%})")

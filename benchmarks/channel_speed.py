@@ -1,6 +1,6 @@
 """Cell updates a second of the channel simulator, on one core and on two. Takes about 20 s.
 
-An update is one Runge-Kutta stage of one cell, with its pressure solve. The target is 14 million on two cores.
+An update is one Runge-Kutta stage of one cell, with its pressure solve. The target: 14 million on two cores.
 """
 
 import time
@@ -33,6 +33,4 @@ def rate(cells: list[int], threads: int) -> float:
 if __name__ == "__main__":
     for cells in ([128, 80, 48], [128, 128, 128]):
         one, two = (rate(cells, threads) / 1e6 for threads in (1, 2))
-        print(
-            f"{cells}: {one:.1f} million updates a second on one core, {two:.1f} on two ({two / one:.2f} times)"
-        )
+        print(f"{cells}: {one:.1f} million a second on one core, {two:.1f} on two ({two / one:.2f} times)")

@@ -1,4 +1,4 @@
-"""Velocity features, ranked by their mutual information with temperature and density (the paper's Figure 3)."""
+"""Velocity features, ranked by mutual information with temperature and density (the paper's Figure 3)."""
 
 from collections.abc import Iterable, Iterator
 from os import PathLike

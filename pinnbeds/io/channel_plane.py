@@ -30,15 +30,15 @@ class Plane:
     periodic: bool = False
     """Whether ``x`` spans exactly one period of the flow."""
     spanwise_gradient: np.ndarray | None = None
-    """``d(u, v, w)/dz``, shaped ``(3, len(y), len(x))``, if asked for and the file has neighbouring planes."""
+    """``d(u, v, w)/dz``, shaped ``(3, len(y), len(x))``, if asked for and the file can give it."""
 
     def require_inside(self, channel: ChannelSection) -> None:
         """Refuse a plane that cannot lie between these walls."""
         slack = 1e-3 * channel.height
         if self.y[0] < -slack or self.y[-1] > channel.height + slack:
             raise InputError(
-                f"{self.source}: y runs from {self.y[0]:.4g} to {self.y[-1]:.4g} m, outside the channel's 0 to "
-                f"{channel.height:.4g} m: measure y from the cold wall, and check its unit and channel.height"
+                f"{self.source}: y runs from {self.y[0]:.4g} to {self.y[-1]:.4g} m, outside the channel's "
+                f"{channel.height:.4g} m: measure y from the cold wall; check its unit and channel.height"
             )
         slack = 0.25 * (channel.hot_wall - channel.cold_wall)
         low, high = np.nanmin(self.T), np.nanmax(self.T)

@@ -48,7 +48,7 @@ def rhea_planes(file: h5py.File, central: bool, gradients: bool) -> Iterator[Pla
             source=f"{file.filename}, plane {k}",
             x=x,
             y=y,
-            **{name: read(name, k) for name in ("u", "v", "w", "T", "rho")},  # type: ignore[arg-type]
+            **{name: read(name, k) for name in ("u", "v", "w", "T", "rho")},
             time=time,
             z=float(z[k]),
             central=k == middle,

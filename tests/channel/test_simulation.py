@@ -115,7 +115,7 @@ def test_the_files_are_in_si_and_agree_with_one_another(finished):
     assert planes[0].time == pytest.approx(0.7 * summary["flow_through_time"], rel=0.03)
     assert sum(summary["regime_fractions"].values()) == pytest.approx(1)
     with xr.open_dataset(finished / "whole.nc", engine="h5netcdf") as dataset:
-        np.testing.assert_allclose(dataset["u"][0], u)
+        np.testing.assert_allclose(dataset["u"][0].transpose("z", "y", "x"), u, atol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def load(folder: Path, plan: Plan, threads: int) -> Position | None:
         return None
     saved = load_arrays(folder / _STATE)
     notes = json.loads(saved["notes"].item())
-    books = Books(**{key: np.array(v) if isinstance(v, list) else v for key, v in notes["books"].items()})
+    books = Books(**notes["books"] | {key: np.array(notes["books"][key]) for key in ("walls", "drawn")})
     if notes["fingerprint"] != plan.fingerprint(notes["stage"], books.flow_throughs):
         raise InputError(
             f"{folder.parent}: holds the checkpoint of a run with other settings: "

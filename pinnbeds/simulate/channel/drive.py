@@ -72,8 +72,8 @@ def advance(flow: Flow, books: Books, courant: float) -> None:
         sound = np.isfinite(survey).all() and survey.least_rho.min() > 0
     if not (sound and survey.crossings.max() * flow.grid.dy.min() < _FASTEST):
         raise UntrustedError(
-            f"the simulation blew up after {books.flow_throughs:.3g} flow-throughs on {flow.grid.cells} cells: "
-            "lower simulation.courant, or use more cells"
+            f"the simulation blew up after {books.flow_throughs:.3g} flow-throughs: "
+            f"lower simulation.courant, or use more cells than {list(flow.grid.cells)}"
         )
     books.time += dt
     books.steps += 1

@@ -106,7 +106,7 @@ def correct(
     pressure: Field,
     impulse: Field,
 ) -> None:
-    """Correct the velocity, and give the next stage its ``impulse``: this solution and the pressure's push."""
+    """Correct the velocity. The next stage's ``impulse`` is this solution plus the pressure's push."""
     sx, sy, sz = steps
     for j in range(low, high):
         rx, rz = metrics[0, 1, j] * volume[j - HALO], metrics[2, 1, j] * volume[j - HALO]

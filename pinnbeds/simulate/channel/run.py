@@ -123,11 +123,11 @@ def _assemble(plan: Plan, output: Output, folder: Path, path: Path) -> None:
         "friction_reynolds": settings.simulation.friction_reynolds,
         **settings.channel.model_dump(),
     }
-    snapshots = (checkpoint.load_arrays(_snapshot_path(folder, output, n)) for n in range(output.snapshots))
+    paths = [_snapshot_path(folder, output, n) for n in range(output.snapshots)]
     fluid = settings.fluid
     write_snapshots(
         path,
-        snapshots,
+        lambda: map(checkpoint.load_arrays, paths),
         {"z": z[planes], "y": y, "x": x},
         plan.steps,
         fluid.substance,
