@@ -1,7 +1,7 @@
 """A bed's observations, from users' files to weighted points in the bed's own frame."""
 
 import glob
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,13 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io import bed_data_weights as weights
 from pinnbeds.io.bed_data_axes import in_bed
-from pinnbeds.io.bed_data_file import Readings, find_placement, raw_coordinates, read_readings
+from pinnbeds.io.bed_data_file import Readings, read_readings
 from pinnbeds.io.bed_data_fit import length_unit, sample_fit
+from pinnbeds.io.bed_data_positions import find_placement, raw_coordinates
 from pinnbeds.io.bed_data_section import COORDINATES, KEYS, DataSection
 from pinnbeds.io.case import Case
-from pinnbeds.io.tables import Source, Table, limits, read_with
-from pinnbeds.io.tables.quantities import QUANTITIES, UNITS, parse_header
+from pinnbeds.io.tables import Settings, Source, Table, limits, read_with
+from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
 
 if TYPE_CHECKING:
@@ -58,14 +59,15 @@ def read_observations(case: Case, data: DataSection, bed: "BedSection") -> Obser
     readings, unread = _read_files(files, case, data, bed)
     description = [line for one in readings for line in one.description]
     notes = [note for one in readings for note in one.notes]
-    samples, hottest, known = {}, None, {}
+    samples, hottest = {}, None
     for kind in ("p", "T", "u", "v"):
         if (found := _gathered(kind, readings, files, data)) is None:
             if kind in unread:
                 raise unread[kind]
             continue
         every, depth = found
-        samples[kind] = kept = _weighted(every, depth, bed, known)
+        rows, weight = weights.choose(every.x, every.y, depth, every.source, bed.shape != "slab")
+        samples[kind] = kept = _taken(every, rows, weight)
         hottest = float(every.value.max()) if kind == "T" else hottest
         text = f"{len(every.x):,} readings from {every.value.min():.6g} to {every.value.max():.6g} {SI[kind]}"
         text += f", thinned evenly to {len(kept.x):,}" if len(kept.x) < len(every.x) else ""
@@ -80,12 +82,20 @@ def read_observations(case: Case, data: DataSection, bed: "BedSection") -> Obser
 
 
 def read_points(source: Source, data: DataSection | None, bed: "BedSection") -> tuple[np.ndarray, np.ndarray]:
-    """The position of every row in the bed's frame. The file has the axes and origin of the case's data."""
+    """The position of every row in the bed's frame.
+
+    The file has the axes and origin of the case's data or, if it lacks one of those axes, the bed's own.
+    """
     data = data or DataSection()
-    table = read_with(source, COORDINATES, replace(data.settings, section=None, where={}, sheet=None))
-    placement = find_placement(table, data, bed)
+    by_name = {key: name for key, name in data.columns.items() if isinstance(name, str)}
+    table = read_with(source, COORDINATES, Settings(by_name, data.units, section=None))
+    if table.sheet.headless:
+        table = read_with(source, COORDINATES, Settings(data.columns, data.units, section=None))
     coordinates, bare = raw_coordinates(table)
-    needed = {axis[-1]: coordinates[axis[-1]] for axis in (placement.flow, *placement.across)}
+    if any(axis and axis[-1] not in table for axis in (data.axes.flow, data.axes.across)):
+        data = DataSection()
+    placement = find_placement(table, data, bed)
+    needed = {key: coordinates[key] for key in placement.keys}
     rows = np.flatnonzero(np.all([np.isfinite(values) for values in needed.values()], axis=0))
     if (bare := [key for key in bare if key in needed]) and len(rows):
         fit = sample_fit(needed, rows, placement, bed)
@@ -131,8 +141,7 @@ def _read_files(
 def _lookalikes(table: Table) -> dict[str, InputError]:
     found = {}
     for kind in ("p", "T"):
-        headers = [header for header in table.sheet.headers if parse_header(header).unit in UNITS[SI[kind]]]
-        if headers and kind not in table and table.settings.columns.get(kind) != "":
+        if (headers := table.lookalikes(kind)) and table.settings.columns.get(kind) != "":
             remedy = table.settings.remedy(f"columns.{kind}", headers[0], "")
             found[kind] = InputError(
                 f"{table.name}: no column is named as {QUANTITIES[kind].title}: if {headers[0]!r} is, "
@@ -145,10 +154,9 @@ def _gathered(
     kind: str, readings: list[Readings], files: list[Path], data: DataSection
 ) -> tuple[Samples, np.ndarray] | None:
     """Every file's readings of one kind, and their third coordinate."""
-    parts = []
+    parts, stated = [], getattr(data.accuracy, kind) or np.nan
     for source, one in enumerate(readings):
         if kind in one.values and (rows := np.isfinite(one.values[kind])).any():
-            stated = np.nan if (stated := getattr(data.accuracy, kind)) is None else stated
             own = one.accuracy[kind][rows] if kind in one.accuracy else np.full(rows.sum(), np.nan)
             depth = np.zeros(len(own)) if one.depth is None else one.depth[rows]
             columns = one.x[rows], one.y[rows], one.values[kind][rows], np.where(np.isnan(own), stated, own)
@@ -164,41 +172,6 @@ def _gathered(
     return Samples(x, y, value, np.ones(len(x)), None if lacking.all() else accuracy, sources), depth
 
 
-def _weighted(every: Samples, depth: np.ndarray, bed: "BedSection", known: dict) -> Samples:
-    """Sensors are kept as they are. The files that hold a mesh are weighted and thinned as one."""
-    sources = np.flatnonzero(np.bincount(every.source))
-    meshes = [n for n in sources if weights.is_mesh(every.x[every.source == n], every.y[every.source == n])]
-    mesh = np.isin(every.source, meshes)
-    rows, weight = np.flatnonzero(~mesh), np.ones(len(mesh) - mesh.sum())
-    some, weight = weights.thinned(weight)
-    rows = rows[some]
-    if meshes:
-        points = np.array([every.x[mesh], every.y[mesh], depth[mesh]])
-        if not np.array_equal(points, known.get("points", ())):
-            known |= {"points": points, "thinned": weights.thinned(_volumes(points, bed))}
-        some, left = known["thinned"]
-        rows, weight = np.r_[rows, np.flatnonzero(mesh)[some]], np.r_[weight, left / left.mean()]
-    order = np.argsort(rows)
-    rows, accuracy = rows[order], every.accuracy
-    return Samples(
-        every.x[rows],
-        every.y[rows],
-        every.value[rows],
-        weight[order],
-        None if accuracy is None else accuracy[rows],
-        every.source[rows],
-    )
-
-
-def _volumes(points: np.ndarray, bed: "BedSection") -> np.ndarray:
-    x, y, depth = points
-    is_solid = (
-        np.ptp(depth) > 1e-6 * (bed.length if bed.shape == "slab" else 1)
-        and len(np.unique(depth[:: 1 + len(depth) // 5000].round(9))) > 2
-    )
-    if is_solid:
-        return weights.volumes([x if bed.shape == "slab" else x**2, y, depth])
-    in_plane = weights.volumes([x, y])
-    # A table of radii may have been spread evenly over the tube's volume instead of over its plane.
-    evenly = bed.shape != "slab" and np.ptp(in_plane) and not np.ptp(weights.volumes([x**2, y]))
-    return np.ones(len(x)) if evenly else in_plane
+def _taken(every: Samples, rows: np.ndarray, weight: np.ndarray) -> Samples:
+    accuracy = None if every.accuracy is None else every.accuracy[rows]
+    return Samples(every.x[rows], every.y[rows], every.value[rows], weight, accuracy, every.source[rows])

@@ -25,6 +25,10 @@ class Placement:
     across: tuple[str, ...]
     origin: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def keys(self) -> list[str]:
+        return [axis[-1] for axis in (self.flow, *self.across)]
+
     def along(self, coordinates: Coordinates, axis: str) -> np.ndarray:
         return sign(axis) * (coordinates[axis[-1]] - self.origin.get(axis[-1], 0.0))
 
@@ -44,8 +48,7 @@ class Placement:
         if len(self.across) == 2:
             angle = np.arctan2(*(self.along(coordinates, axis) for axis in self.across))
             return np.round(angle / (2 * np.pi), 5) % 1
-        used = {axis[-1] for axis in (self.flow, *self.across)}
-        rest = [key for key in coordinates if key not in used]
+        rest = [key for key in coordinates if key not in self.keys]
         return coordinates[rest[0]] if rest and "r" not in coordinates else None
 
     def velocities(

@@ -8,6 +8,7 @@ import numpy as np
 
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
+from pinnbeds.io.tables.table import SI
 
 if TYPE_CHECKING:
     from pinnbeds.io.bed_case import BedCase
@@ -34,6 +35,8 @@ class Clues:
 
     def unit(self, key: str, x: np.ndarray, y: np.ndarray, values: np.ndarray) -> str:
         """The unit of the ``values`` of the column ``key`` at these points of the bed."""
+        if not len(values):
+            return SI[key]
         if key == "p":
             if self._is_absolute(values) or (not self.table.doubt(key) and self._is_pascal(y, values)):
                 return "Pa"
@@ -67,19 +70,23 @@ class Clues:
         heating = [settings.bed.heat_source or 0.0, *(wall.heat_flux for wall in bed.walls)]
         if T.min() <= 0 or (T.min() < low - margin and min(heating) >= 0):
             return False
-        if not (any(heating) or settings.unknowns.heat_source or bed.unknown_ends):  # type: ignore[attr-defined]
+        source_unknown = "heat_source" in settings.unknowns.model_fields_set  # type: ignore[attr-defined]
+        if not (any(heating) or source_unknown or bed.unknown_ends):
             # With no heating, every temperature lies between those of the inlet and the walls.
             readings = (T, T + 273.15, (T + 459.67) / 1.8)
             possible = [low - margin <= one.min() and one.max() <= high + margin for one in readings]
             if possible == [True, False, False]:
                 return True
-        anchors = [(y < 0.1 * bed.length, bed.inlet_temperature)]
-        anchors += [
+        anchors = [
             (np.abs(x - at) < 0.1 * bed.width, wall.temperature)
             for at, wall in zip(bed.span, bed.walls, strict=True)
             if wall.temperature
         ]
-        # The reading that comes closest to the stated temperature, from the side that the bed's own lie on.
+        power = bed.source({"heat_source": heating[0]}) + 2 * sum(heating[1:]) / bed.width
+        rise = high - bed.inlet_temperature + power * bed.length / bed.heat_capacity_flux()
+        # Conduction into an open section can heat the inlet face by just the 273 K in question.
+        if "inlet" not in bed.unknown_ends and (not bed.inlet_section or (rise < 200 and not source_unknown)):
+            anchors.append((y < 0.1 * bed.length, bed.inlet_temperature))
         return any(near.any() and np.abs(T[near] - stated).min() < 30 for near, stated in anchors)
 
     def _is_absolute(self, p: np.ndarray) -> bool:

@@ -20,9 +20,37 @@ _EVEN = 1.8
 _LARGEST_SHARE = 0.01
 
 
+def choose(
+    x: np.ndarray, y: np.ndarray, depth: np.ndarray, source: np.ndarray, radial: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to fit, in order, and their weights. The files that hold a mesh are treated as one."""
+    files = np.flatnonzero(np.bincount(source))
+    mesh = np.isin(source, [n for n in files if is_mesh(x[source == n], y[source == n])])
+    weight = np.zeros(len(x))
+    if not mesh.all():
+        weight[~mesh] = thinned(np.ones(len(x) - mesh.sum()))
+    if mesh.any():
+        weight[mesh] = thinned(_mesh_volumes(x[mesh], y[mesh], depth[mesh], radial))
+    rows = np.flatnonzero(weight)
+    return rows, weight[rows]
+
+
 def is_mesh(x: np.ndarray, y: np.ndarray) -> bool:
     """Sensors are few, and stand where the experimenter wants them to count."""
-    return len(x) > 100 * MOST_POINTS or len(np.unique(x + 1j * y)) >= FEWEST_IN_A_MESH
+    return len(np.unique(_some(x) + 1j * _some(y))) >= FEWEST_IN_A_MESH
+
+
+def _some(values: np.ndarray) -> np.ndarray:
+    return values if len(values) <= _JUDGED else np.random.default_rng(0).choice(values, _JUDGED)
+
+
+def _mesh_volumes(x: np.ndarray, y: np.ndarray, depth: np.ndarray, radial: bool) -> np.ndarray:
+    # A plane through a tube's axis has two angles.
+    if len(np.unique(_some(depth).round(9))) > 2:
+        return volumes([x**2 if radial else x, y, depth])
+    in_plane = volumes([x, y])
+    # A table of radii may have been spread evenly over the tube's volume instead of over its plane.
+    return np.ones(len(x)) if radial and np.ptp(in_plane) and not np.ptp(volumes([x**2, y])) else in_plane
 
 
 def volumes(axes: Sequence[np.ndarray]) -> np.ndarray:
@@ -60,15 +88,16 @@ def volumes(axes: Sequence[np.ndarray]) -> np.ndarray:
     return weight
 
 
-def thinned(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """About ``MOST_POINTS`` rows, drawn in proportion to their weights, and the weights left to apply."""
+def thinned(weight: np.ndarray) -> np.ndarray:
+    """Draw about ``MOST_POINTS`` rows in proportion to their weights. Those not drawn get a weight of 0."""
     if len(weight) <= MOST_POINTS:
-        return np.arange(len(weight)), weight
+        return weight
     rate = MOST_POINTS / weight.sum()
     for _ in range(8):  # where the mesh is coarse every point is taken, which leaves more for the rest
         rate *= MOST_POINTS / np.minimum(rate * weight, 1).sum()
-    rows = np.flatnonzero(np.random.default_rng(0).random(len(weight)) < rate * weight)
-    return rows, np.maximum(rate * weight[rows], 1)
+    drawn = np.random.default_rng(0).random(len(weight)) < rate * weight
+    left = np.where(drawn, np.maximum(rate * weight, 1), 0)
+    return left / left[drawn].mean()
 
 
 def _shrunk(side: np.ndarray, at: np.ndarray) -> tuple[float, float]:
@@ -86,6 +115,6 @@ def _best_cut(side: np.ndarray, at: np.ndarray, counts: np.ndarray) -> tuple[flo
 
 
 def _contrast(counts: np.ndarray, each: np.ndarray) -> float:
-    """The density around the most crowded twentieth of the points, over that in the emptiest fifth of space."""
+    """The density at the most crowded twentieth of the points, over that in the emptiest fifth of space."""
     crowded = np.quantile(each, 0.05, weights=counts, method="inverted_cdf")
     return float(np.quantile(each, 0.8, weights=counts * each, method="inverted_cdf") / crowded)

@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_data_file import raw_coordinates
+from pinnbeds.io.bed_data_positions import raw_coordinates
 from pinnbeds.io.bed_data_section import COORDINATES, KEYS, MEASURED
 from pinnbeds.io.bed_data_weights import is_mesh
 from pinnbeds.io.tables import Settings, Table, read_with
-from pinnbeds.io.tables.quantities import UNITS, parse_header
 from pinnbeds.io.tables.table import SI, AmbiguousError, unit_key
 
 _CASE = """\
@@ -48,8 +47,6 @@ temperature = "? K"
 def draft_case(data_file: Path, folder: Path) -> str:
     """The text of ``folder/case.toml``. What the data cannot tell is a "?", which no run accepts."""
     table, choices = _read(data_file)
-    if not table.columns.keys() & set(COORDINATES):
-        raise table.missing("x", "coordinates (x and y, or r and z)")
     coordinates, bare = raw_coordinates(table)
     rows = table.valid & np.all([np.isfinite(values) for values in coordinates.values()], axis=0)
     if not rows.any():
@@ -62,8 +59,7 @@ def draft_case(data_file: Path, folder: Path) -> str:
     data = [f"file = {_quoted(file)}  # {table.format}, {len(table):,} rows", *choices, *placement]
     kinds, unknowns = set(table.columns), []
     for kind, unknown in (("p", "permeability"), ("T", "conductivity")):
-        headers = [header for header in table.sheet.headers if parse_header(header).unit in UNITS[SI[kind]]]
-        if kind not in kinds and headers:
+        if headers := table.lookalikes(kind):
             data.append(f'columns.{kind} = "?"  # such as {_quoted(headers[0])}, or "" for none')
         unknowns.append(
             f"{unknown} = {{}}" if kind in kinds or headers else f"# {unknown} = {{}}  # needs {kind}"
@@ -119,7 +115,7 @@ def _geometry(
 
     def size(key: str, values: np.ndarray, value: float | None) -> str:
         if not in_metres:
-            return f'{key} = "? mm"  # the data spans {values.min():.4g} to {values.max():.4g}, in no stated unit'
+            return f'{key} = "? mm"  # the data spans {values.min():.4g} to {values.max():.4g}, with no unit'
         spans = f"the data spans {values.min() * 1e3:.4g} to {values.max() * 1e3:.4g} mm"
         if value is None or not is_dense:
             return f'{key} = "? mm"  # {spans}'

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables.quantities import GROUPS, QUANTITIES
+from pinnbeds.io.tables.quantities import GROUPS, QUANTITIES, UNITS, parse_header
 from pinnbeds.io.tables.sheet import Sheet
 from pinnbeds.io.units import conversion
 
@@ -101,6 +101,11 @@ class Table:
         if (factor, offset) == (1, 0):
             return column.values
         return column.values * factor + (0 if difference else offset)
+
+    def lookalikes(self, key: str) -> list[str]:
+        """For a quantity that was not found, the headers that have one of its units."""
+        headers = [] if key in self else self.sheet.headers
+        return [header for header in headers if parse_header(header).unit in UNITS[SI[key]]]
 
     def place(self, row: int) -> str:
         return f"{self.name}: {self.sheet.line} {self.lines[row]}"
