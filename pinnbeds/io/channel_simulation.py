@@ -71,7 +71,8 @@ class Simulation(Section):
     length: Length | None = None
     width: Length | None = None
     stretching: tuple[Stretch, Stretch] = (0.9, 1.2)
-    courant: Annotated[float, Field(ge=0.05, le=10)] = 1.7
+    courant: Annotated[float, Field(ge=0.05, le=10)] = 1.3
+    """Smooth flow is stable to 1.7, but a sharp front, where the limiter acts, is not."""
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     velocity_step: Velocity | None = None
     temperature_step: Annotated[float, quantity("K", difference=True), Field(gt=0)] | None = None

@@ -34,7 +34,7 @@ def laminar_errors(ny):
     flow, books, rest = Flow(grid, medium, frame=0.5), Books(), np.zeros((ny, 4, 4))
     flow.start(rest, rest, rest, rest + grid.centres[1][:, None, None] / 4)
     while books.time < 28:
-        advance(flow, books, courant=1.7)
+        advance(flow, books, courant=1.3)
     y, T, u = one_dimensional()
     found_u, rho, rho_h = (grid.inside(field)[:, 0, 0] for field in (flow.velocity[0], *flow.scalars))
     pairs = (found_u + flow.frame, u), (at_enthalpy(scales.temperatures, rho_h / rho), T)

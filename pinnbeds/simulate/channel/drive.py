@@ -73,7 +73,7 @@ def advance(flow: Flow, books: Books, courant: float) -> None:
     if not (sound and survey.crossings.max() * flow.grid.dy.min() < _FASTEST):
         raise UntrustedError(
             f"the simulation blew up after {books.flow_throughs:.3g} flow-throughs: "
-            f"lower simulation.courant, or use more cells than {list(flow.grid.cells)}"
+            "lower simulation.courant to go on from the checkpoint, or use more cells"
         )
     books.time += dt
     books.steps += 1

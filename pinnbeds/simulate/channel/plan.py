@@ -39,8 +39,8 @@ class Plan:
     """The steps in which velocity and temperature are stored."""
 
     def fingerprint(self, stage: int, flow_throughs: float) -> str:
-        """Of all that has shaped a run up to this point. Later outputs may still change."""
-        unused = {"output", "velocity_step", "temperature_step"}
+        """Of all that has shaped a run up to this point. Later outputs and time steps may still change."""
+        unused = {"output", "courant", "velocity_step", "temperature_step"}
         setup = self.settings.model_dump_json(exclude={"simulation": unused})
         past = [
             (time, output and (output.name, output.planes, output.gradients), number)
