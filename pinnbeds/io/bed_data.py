@@ -66,7 +66,7 @@ def read_observations(case: Case, data: DataSection, bed: "BedSection") -> Obser
                 raise unread[kind]
             continue
         every, depth = found
-        rows, weight = weights.choose(every.x, every.y, depth, every.source, bed.shape != "slab")
+        rows, weight = weights.choose(every.x, every.y, depth, every.source, bed)
         samples[kind] = kept = _taken(every, rows, weight)
         hottest = float(every.value.max()) if kind == "T" else hottest
         text = f"{len(every.x):,} readings from {every.value.min():.6g} to {every.value.max():.6g} {SI[kind]}"

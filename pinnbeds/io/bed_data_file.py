@@ -8,10 +8,11 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io import bed_data_checks as checks
 from pinnbeds.io.bed_data_axes import in_bed
-from pinnbeds.io.bed_data_fit import JUDGED, sample_fit
+from pinnbeds.io.bed_data_fit import sample_fit
 from pinnbeds.io.bed_data_positions import locate, raw_coordinates
 from pinnbeds.io.bed_data_section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
 from pinnbeds.io.bed_data_units import Clues
+from pinnbeds.io.bed_data_weights import JUDGED
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
 
@@ -82,6 +83,8 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: "BedSection"
         ("points", ", ".join([f"{len(rows):,} in the bed", *left_out])),
     ]
     notes = [f"{table.name}: points left out: {', '.join(left_out)}"] if left_out else []
+    empty = [table.columns[key].header for key in MEASURED if key in table and key not in measured]
+    notes += [f"{table.name}: column {header!r} has no values" for header in empty]
     if "p" in inferred:
         notes.append(
             f'{table.name}: the pressure has no unit, and was read as Pa: units.p = "Pa" confirms it'

@@ -10,14 +10,13 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.bed_data_axes import Coordinates, Placement, in_bed, sign
 from pinnbeds.io.bed_data_section import DataSection
+from pinnbeds.io.bed_data_weights import JUDGED, generator
 from pinnbeds.io.tables import Table
 
 if TYPE_CHECKING:
     from pinnbeds.io.bed_case import BedSection
 
 LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254}
-JUDGED = 20_000
-"""The most points that a check looks at."""
 _DENSE = 50
 """Fewer points than this say nothing about where the walls are."""
 _MOST_OUTSIDE = 0.25
@@ -104,15 +103,17 @@ class Fit:
             origin = {}
             for axis, target in middles.items():
                 values = self.coordinates[axis[-1]]
-                shift = (values.min() + values.max()) / 2 - sign(axis) * target
-                if abs(shift) > _SNUG * np.ptp(values) / 2:
-                    origin[axis[-1]] = round(shift, 2 - int(np.floor(np.log10(bed.length))))
+                centre, near = (values.min() + values.max()) / 2, _SNUG * np.ptp(values) / 2
+                shift = centre - sign(axis) * target
+                if abs(shift) > near:
+                    slack = np.ptp(values) / len(values) + 1e-5 * bed.length
+                    origin[axis[-1]] = -sign(axis) * target if abs(centre) < near else _rounded(shift, slack)
             yield replace(self, placement=replace(placement, origin={**origin, **placement.origin}))
 
 
 def sample_fit(coordinates: Coordinates, rows: np.ndarray, placement: Placement, bed: "BedSection") -> Fit:
     if len(rows) > JUDGED:
-        rows = np.random.default_rng(0).choice(rows, JUDGED)
+        rows = generator().choice(rows, JUDGED)
     return Fit({key: values[rows] for key, values in coordinates.items()}, placement, bed)
 
 
@@ -167,8 +168,8 @@ def _rearranged(fit: Fit, data: DataSection) -> str | None:
     lines = [f'axes.flow = "{new.flow}"'] if new.flow != old.flow else []
     if new.across != old.across and len(new.across) == 1:
         lines.append(f'axes.across = "{new.across[0]}"')
-    lines += [f'origin.{key} = "{at:g} m"' for key, at in new.origin.items() if key not in old.origin]
-    return f"set {' and '.join(lines)} under [data] in case.toml, or the true values" if lines else None
+    lines += [f'origin.{key} = "{at:.8g} m"' for key, at in new.origin.items() if key not in old.origin]
+    return f"set {' and '.join(lines)} under [data] in case.toml, or their exact values" if lines else None
 
 
 def _rescaled(fit: Fit, stated: str | None, sure: bool) -> str | None:
@@ -184,6 +185,10 @@ def _rescaled(fit: Fit, stated: str | None, sure: bool) -> str | None:
     return (
         f"they would fit in {units[0]} instead of {stated}: correct their unit, or [bed]" if units else None
     )
+
+
+def _rounded(value: float, slack: float) -> float:
+    return next(short for digits in range(16) if abs((short := round(value, digits)) - value) <= slack)
 
 
 def _spans(fit: Fit, unit: str) -> str:

@@ -14,6 +14,8 @@ _BLANK = {word.lower() for word in MISSING} | {"", "n.a.", "\N{EN DASH}", "\N{EM
 _NUMBER = re.compile(
     r"(?i)[-+\N{MINUS SIGN}]?(([.,]?\d+|\d+[.,])([.,'\u2019\xa0\u202f]\d+)*([ed][-+]?\d+)?|nan|inf)"
 )
+COMMENT = r"\s*(%|#(?![A-Z/0]+[!?]|N/A|NV|##))"
+"""The start of a comment line, as against a spreadsheet's error such as #DIV/0!."""
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:[{0}]\d{{3}})+"
 
 

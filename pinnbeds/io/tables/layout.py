@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pinnbeds.io.tables.cells import decimal_mark, is_number
-from pinnbeds.io.tables.quantities import is_known, spelt
+from pinnbeds.io.tables.cells import COMMENT, decimal_mark, is_number
+from pinnbeds.io.tables.quantities import is_known, parse_header, spelt
 from pinnbeds.io.tables.sheet import numbered
 
 SPACES = " "
@@ -52,13 +52,19 @@ def split(line: str, separator: str) -> list[str]:
 
 def _is_row(cells: list[str]) -> bool:
     numbers = sum(map(is_number, cells))
-    is_comment = cells[0].startswith(("#", "%")) and not cells[0].upper().startswith("#N")
-    return numbers >= 2 and not is_comment and sum(map(is_known, cells[: 2 * numbers + 2])) < 2
+    return (
+        numbers >= 2 and not re.match(COMMENT, cells[0]) and sum(map(is_known, cells[: 2 * numbers + 2])) < 2
+    )
 
 
 def _share_of_numbers(lines: list[str], separator: str) -> float:
-    rows = [[cell for cell in split(line, separator) if cell] for line in lines]
-    return sum(sum(map(is_number, row)) / len(row) for row in rows if len(row) > 1)
+    total = 0.0
+    for line in lines:
+        if len(cells := [cell for cell in split(line, separator) if cell]) > 1:
+            # Between tabs a space is more likely part of a cell, as in "TC 1" or "1 073.5".
+            is_unlikely = separator == SPACES and "\t" in line
+            total += sum(map(is_number, cells)) / len(cells) * (0.5 if is_unlikely else 1)
+    return total
 
 
 def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, separator: str) -> Layout:
@@ -103,4 +109,7 @@ def _is_units(cells: list[str]) -> bool:
 
 def _with_units(names: list[str], units: list[str]) -> list[str]:
     bare = [unit.strip("()[]-") for unit in units] + [""] * len(names)
-    return [f"{name} ({unit})" if name and unit else name for name, unit in zip(names, bare, strict=False)]
+    return [
+        f"{name} ({unit})" if name and unit and parse_header(name).unit != (spelt(unit) or unit) else name
+        for name, unit in zip(names, bare, strict=False)
+    ]

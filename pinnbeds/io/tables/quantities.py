@@ -1,6 +1,7 @@
 """What a header means: the quantity that it names and the unit that it states."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -94,7 +95,7 @@ class Header:
 
 @lru_cache(maxsize=4096)
 def parse_header(text: str) -> Header:
-    label, _, step = (part.strip() for part in text.partition("@"))
+    label, _, step = (part.strip() for part in unicodedata.normalize("NFKC", text).partition("@"))
     name, unit = _name_and_unit(label)
     return Header(letters(name), unit, step or None)
 
@@ -117,7 +118,7 @@ def rank(text: str, key: str) -> tuple[int, int] | None:
     """How surely a header names the quantity, lowest first, or None if it does not."""
     header, quantity = parse_header(text), QUANTITIES[key]
     tier = next((i for i, names in enumerate(quantity.names) if re.fullmatch(names, header.name)), None)
-    if tier is None:
+    if tier is None or "|" in text:  # |V| is a magnitude
         return None
     if header.name == "t":
         is_time = header.unit in UNITS["s"] or (text.strip() == "t" and key == "time")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import limits
-from pinnbeds.io.tables.cells import MISSING, is_number
+from pinnbeds.io.tables.cells import COMMENT, MISSING, is_number
 from pinnbeds.io.tables.layout import SPACES, Layout, find_layout
 from pinnbeds.io.tables.quantities import is_known, letters
 from pinnbeds.io.tables.sheet import Sheet
@@ -19,7 +19,7 @@ Opener = Callable[[], IO[str]]
 _HEAD_CHARACTERS = 1 << 19
 _HEAD_LINES = 250
 _CHUNK_CELLS = 1_000_000
-_NO_DATA = r"(?i)\s*(#(?!n)|%|(total|sum|mean|average|avg|min(imum)?|max(imum)?|std(ev)?)\W*$)"
+_NO_DATA = rf"{COMMENT}|(?i:\s*(totals?|sum|mean|average|avg|min(imum)?|max(imum)?|std(ev)?)\W*$)"
 
 
 def open_text(path: Path) -> IO[str]:
