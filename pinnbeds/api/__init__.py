@@ -1,5 +1,6 @@
 """The verbs. The package exposes each under its own name, as ``pinnbeds.run``."""
 
+import atexit
 import gc
 import glob
 import re
@@ -22,8 +23,9 @@ def expanded(pattern: StrPath) -> list[Path]:
 
 
 def favour_imports() -> None:
-    """Collect garbage less often, in a process that pinnbeds owns.
+    """Collect garbage less often, and not at exit, in a process that pinnbeds owns.
 
-    TensorFlow's import makes a million objects that all stay, and the collector keeps searching them.
+    TensorFlow's import makes a million objects that all stay. Searching them took a quarter of a run.
     """
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(100_000, 5, 5)
+    atexit.register(gc.freeze)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from pinnbeds import __version__
+from pinnbeds.api import favour_imports
 from pinnbeds.errors import PinnbedsError
 
 _INTERRUPTED = 130
@@ -55,6 +56,7 @@ def main() -> None:
 
     Exit status: 0 for a verified result, 2 for bad input, 3 for an answer that cannot be trusted.
     """
+    favour_imports()
 
 
 @main.group(cls=_Commands, homes={name: f"{name}.simulate" for name in ("bed", "pores", "channel")})

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import h5netcdf
 import numpy as np
 import xarray as xr
 
@@ -38,7 +39,9 @@ def write_data(result: Result, stage: Stage) -> dict[str, str]:
     from pinnbeds.io.result_vtu import write_vtu
 
     write_csv(result.history, stage.path("history.csv"))
-    result.fields.to_netcdf(stage.path("fields.nc"), engine="h5netcdf")
+    # Dataset.to_netcdf imports all of dask.distributed to look for a cluster.
+    with h5netcdf.File(stage.path("fields.nc"), "w") as file:
+        result.fields.dump_to_store(xr.backends.H5NetCDFStore(file))
     if "x" in result.fields.variables:
         write_vtu(result.fields, stage.path("fields.vtu"))
     np.savez(stage.path("model.npz"), allow_pickle=False, **result.model)

@@ -22,7 +22,7 @@ def figures(result: Result) -> dict[str, Callable[[], Figure]]:
     observations = result.tables.get("observations", pd.DataFrame())
     drawn: dict[str, Callable[[], Figure]] = {}
     for kind in ("T", "p"):
-        if kind in result.fields:
+        if kind in shown.fields and shown.fields[kind].notnull().any():
             drawn[KINDS[kind][0]] = partial(bed_maps.comparison, shown, kind)
     if 1 < len(shown.observed("T")) <= _MOST_SENSORS and "T" in result.fields:
         drawn["profiles"] = partial(profiles, shown)
@@ -65,15 +65,14 @@ def history(result: Result) -> Figure:
             raised, 0, 1, transform=panel.get_xaxis_transform(), color="0.85", linewidth=0.8, zorder=0
         )
         panel.set_xlabel("step")
+        panel.locator_params("x", integer=True)
     return figure
 
 
 def misfit(observations: pd.DataFrame) -> Figure:
     """Each kind of observation against the model's value, where a trend shows a wrong model."""
     kinds = [kind for kind in KINDS if (observations["kind"] == kind).any()]
-    caption = (
-        "What the model leaves unexplained. Scatter is noise or pebbles; a trend is a fault in the model."
-    )
+    caption = "Scatter about zero is noise or pebbles. A trend is something that the model lacks."
     figure, axes = grid(1, len(kinds), caption=caption, size=(min(3.4, 11.6 / len(kinds) - 1.1), 2.4))
     for panel, kind in zip(axes.flat, kinds, strict=True):
         rows = observations[observations["kind"] == kind]
@@ -111,7 +110,7 @@ def profiles(shown: bed_maps.Condition) -> Figure:
             panel.plot(factor * rake[along], rake["data"], marker, color=colour, markersize=5, label=text)
     else:
         figure.set_label(f"Measured temperatures and the model at the same points{shown.suffix}.")
-        panel.plot(factor * rows[along], rows["data"], "o", color=COLOURS[0], markersize=5, label="data")
+        panel.plot(factor * rows[along], rows["data"], "o", color=COLOURS[0], fillstyle="none", label="data")
         panel.plot(factor * rows[along], bed_maps.modelled(rows), "+", color=COLOURS[1], label="model")
     panel.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     panel.set(xlabel=f"{names[along]} ({unit})", ylabel="T (K)")

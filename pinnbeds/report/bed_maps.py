@@ -57,7 +57,9 @@ def shown_condition(result: Result) -> Condition:
     errors = ((rows["data"] - modelled(rows)) ** 2).where(rows["kind"] == "T").groupby(labels).mean()
     index = int(errors.reindex(names).fillna(0).to_numpy().argmax())
     suffix = f" in condition {names[index]}, the worst fit of {len(names)}"
-    return Condition(result.fields.isel(condition=index), rows[labels == names[index]], suffix)
+    # Beds of different sizes share one grid, on which each leaves the others' lines empty.
+    fields = result.fields.isel(condition=index).dropna("x", how="all").dropna("y", how="all")
+    return Condition(fields, rows[labels == names[index]], suffix)
 
 
 def modelled(rows: pd.DataFrame) -> np.ndarray:

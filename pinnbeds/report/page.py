@@ -28,6 +28,7 @@ _SHOWN_ELSEWHERE = {
     "parameters",
     "verification",
     "headline",
+    "conditions",
 }
 
 
@@ -38,6 +39,8 @@ def summary_html(summary: dict[str, Any]) -> str:
 def write_page(result: Result, figures: Figures, stage: Stage) -> None:
     """Write each figure as a file, and the page with all of them inside it."""
     details = {name: value for name, value in result.summary.items() if name not in _SHOWN_ELSEWHERE}
+    record = {"run": {name: value for name, value in details.items() if not isinstance(value, dict)}}
+    record |= {name: value for name, value in details.items() if isinstance(value, dict) and value}
     page = render(
         "run.html",
         title=result.summary.get("name", ""),
@@ -46,12 +49,10 @@ def write_page(result: Result, figures: Figures, stage: Stage) -> None:
         results=summary_tables(result.summary),
         pictures=write_figures(figures, stage),
         tables={words(name): as_table(t) for name, t in result.tables.items() if 0 < len(t) <= _MOST_ROWS},
-        details=[
-            Table([words(name).capitalize(), ""], _flattened(value))
-            for name, value in details.items()
-            if isinstance(value, dict) and value
-        ],
-        record=Table(["Run", ""], _flattened({k: v for k, v in details.items() if not isinstance(v, dict)})),
+        record={
+            words(name).capitalize(): Table(["Key", "Value"], _flattened(part))
+            for name, part in record.items()
+        },
     )
     stage.path("report.html").write_text(page, encoding="utf-8")
 

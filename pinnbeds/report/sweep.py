@@ -97,7 +97,7 @@ def _by_case(rows: pd.DataFrame, name: str) -> Figure:
     if (estimate := _estimate(rows, name)).notna().any():
         panel.plot(estimate, places, "kx", label=CORRELATIONS[name][1])
         figure.legend(loc="upper right", frameon=False)
-    panel.set_yticks(places, names)
+    panel.set_yticks(places, names, parse_math=False)
     panel.set(xlabel=label(name, rows.attrs["units"][name]), ylim=(len(rows) - 0.5, -0.5))
     return figure
 
