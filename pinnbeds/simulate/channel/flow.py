@@ -20,7 +20,7 @@ from pinnbeds.simulate.channel.team import share
 _STAGES = ((8 / 15, -17 / 60, 2 / 15), (5 / 12, -5 / 12, 1 / 3), (3 / 4, 0.0, 8 / 15))
 _AXES = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
 _PRESSURE_GAIN = 1.5
-"""Corrections enter the pressure at this rate a step. The stages' own rates, up to 7.5, can be unstable."""
+"""Corrections enter the pressure at this rate a step. It damps errors faster than the stages' own rates."""
 _CELLS_A_THREAD = 50_000
 _CELLS_IN_CACHE = 100_000
 _f32 = np.float32
@@ -59,9 +59,8 @@ class Flow:
         self._impulse[:] = 0
         for axis, step in enumerate(grid.steps):
             own = np.repeat(grid.metrics[axis, 2], grid.steps[1].item())
-            self._momentum[axis][:] = (own * rho + (1 - own) * np.roll(rho, step.item())) * self.velocity[
-                axis
-            ]
+            on_faces = own * rho + (1 - own) * np.roll(rho, step.item())
+            self._momentum[axis][:] = on_faces * self.velocity[axis]
         self._survey()
 
     def state(self) -> np.ndarray:
@@ -71,10 +70,10 @@ class Flow:
     def restore(self, state: np.ndarray) -> None:
         for field, values in zip(self._state_fields(), state, strict=True):
             field[:] = values
-        for field, values in zip(
-            self._carried + self._next_scalars + self._next_velocity, [*state[:2], *state[:5]], strict=True
-        ):
-            field[:] = values
+        # Between steps the carried scalars are the scalars. The spare fields need the walls' values.
+        copies = self._carried + self._next_scalars + self._next_velocity
+        for copy, field in zip(copies, self.scalars + self.scalars + self.velocity, strict=True):
+            copy[:] = field
         self._look_up(0, self.grid.padded[0])
         self._survey()
 
