@@ -13,13 +13,37 @@ from pinnbeds.cli.common import overrides_option, seed_option
 @click.option("--out", type=click.Path(path_type=Path), help="Where to write.  [default: CASE/forward]")
 @click.option("--permeability", metavar="QUANTITY", help="As '1.01e-9 m^2', in place of the case's.")
 @click.option("--conductivity", metavar="QUANTITY", help="As '0.76 W/(m K)', in place of the case's.")
-@click.option("--samples", type=click.IntRange(1, 10_000_000), default=10_000, show_default=True, help="Rows of samples.csv.")
-@click.option("--noise", type=click.FloatRange(0, 1), default=0.0, help="In the samples, as a share of each field's range.")
-@click.option("--refinement", type=click.FloatRange(0.25, 6), default=2.0, show_default=True, help="Scales the elements in each direction.")
+@click.option(
+    "--samples",
+    type=click.IntRange(1, 10_000_000),
+    default=10_000,
+    show_default=True,
+    help="Rows of samples.csv.",
+)
+@click.option(
+    "--noise",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="In the samples, as a share of each field's range.",
+)
+@click.option(
+    "--refinement",
+    type=click.FloatRange(0.25, 6),
+    default=2.0,
+    show_default=True,
+    help="Scales the elements in each direction.",
+)
 @seed_option
 @overrides_option
 def simulate(
-    case: Path, out: Path | None, samples: int, noise: float, refinement: float, seed: int, overrides: dict[str, Any], **given: str | None
+    case: Path,
+    out: Path | None,
+    samples: int,
+    noise: float,
+    refinement: float,
+    seed: int,
+    overrides: dict[str, Any],
+    **given: str | None,
 ) -> None:
     """Solve a packed bed with given parameters by finite elements."""
     from pinnbeds.api.running import check_seed

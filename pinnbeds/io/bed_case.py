@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
-from pinnbeds.io.bed_data import DataSection
+from pinnbeds.io.bed_data_section import DataSection
 from pinnbeds.io.case import Section
 from pinnbeds.io.pore_case import PoresSection
 from pinnbeds.io.units import Conductivity, Length, Pressure, Temperature, Velocity, quantity, to_si

@@ -34,7 +34,9 @@ def read_operating(case: Case) -> list[Operating]:
     base, found = case.overridden({"conditions": None}, str(case.path)), []
     shared = {key: base.document.get(key, {}) for key in ("unknowns", "parameters", "training")}
     for number, entry in enumerate(entries, 1):
-        own: dict[str, Any] = {key: value for key, value in entry.items() if key not in ("name", "case", "hold_out")}
+        own: dict[str, Any] = {
+            key: value for key, value in entry.items() if key not in ("name", "case", "hold_out")
+        }
         source, held_out = f"{case.path}: condition {number}", entry.get("hold_out", False)
         if stated := [key for key in own if key in shared]:
             raise case.error("conditions", f"[{stated[0]}] is shared: move it out of condition {number}")
@@ -68,7 +70,9 @@ def given_parameters(case: Case, settings: BedCase) -> dict[str, float]:
     return given
 
 
-def require_parameters(case: Case, needed: Collection[str], named: Collection[str], otherwise: str = "") -> None:
+def require_parameters(
+    case: Case, needed: Collection[str], named: Collection[str], otherwise: str = ""
+) -> None:
     for name in needed:
         if name not in named:
             raise case.error(f"parameters.{name}", f"missing: give its value in {UNITS[name]}{otherwise}")
@@ -82,7 +86,10 @@ def read_bed(case: Case, settings: BedCase, measured: tuple[float, float] | None
         if (wall is None) == (name in names):
             wanted = " and ".join(filter(None, names))
             raise case.error(f"walls.{name}", f"a {section.shape} has the walls {wanted}: state just those")
-    left, right = (Wall(**getattr(settings.walls, name).model_dump(exclude_none=True)) if name else Wall() for name in names)
+    left, right = (
+        Wall(**getattr(settings.walls, name).model_dump(exclude_none=True)) if name else Wall()
+        for name in names
+    )
     if section.porosity is None and (section.heat_source or settings.unknowns.heat_source):  # type: ignore[attr-defined]
         raise case.error("bed.porosity", "missing: add it, since heat_source is per volume of solid")
 
@@ -109,7 +116,10 @@ def read_bed(case: Case, settings: BedCase, measured: tuple[float, float] | None
     walls = [T for wall in (left, right) for T in (wall.temperature, wall.ambient) if T]
     known = [inlet.temperature, *walls, *(measured or ())]
     bed = bed_over(known)
-    heating = bed.source({"heat_source": section.heat_source or 0.0}) + 3 * (left.heat_flux + right.heat_flux) / bed.width
+    heating = (
+        bed.source({"heat_source": section.heat_source or 0.0})
+        + 3 * (left.heat_flux + right.heat_flux) / bed.width
+    )
     if heating and bed.fluid.limits[1] < float("inf"):
         rise = max(min(heating * bed.length / bed.heat_capacity_flux(), 1500.0), -inlet.temperature / 2)
         bed = bed_over([*known, inlet.temperature + rise])

@@ -28,7 +28,11 @@ def bed_dataset(bed: Bed, count: int, values: Mapping[str, np.ndarray]) -> xr.Da
             if name in values
         },
         coords={
-            "x": ("x", x, {"long_name": "radius" if bed.radial else "distance from the left wall", "units": "m"}),
+            "x": (
+                "x",
+                x,
+                {"long_name": "radius" if bed.radial else "distance from the left wall", "units": "m"},
+            ),
             "y": ("y", y, {"long_name": "distance from the inlet face", "units": "m"}),
         },
         attrs={"shape": bed.shape},

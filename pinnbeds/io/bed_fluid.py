@@ -36,9 +36,7 @@ def _from_coolprop(
 ) -> Fluid:
     coolprop = require("CoolProp.CoolProp", "fluids")
     names = {
-        alias.lower(): name
-        for name in coolprop.FluidsList()
-        for alias in (name, *coolprop.get_aliases(name))
+        alias.lower(): name for name in coolprop.FluidsList() for alias in (name, *coolprop.get_aliases(name))
     }
     if (name := names.get(word.lower().replace(" ", ""))) is None:
         remedy = suggestion(word, sorted(names))

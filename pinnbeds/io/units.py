@@ -27,6 +27,7 @@ def _spelt_for_pint(unit: str) -> str:
     unit = re.sub(r"(?<=[^\W\d])(-?\d)\b", r"^\1", unit)  # m3, s-1
     unit = re.sub(r"\bmK\b", "m K", unit) if "/" in unit else unit
     unit = re.sub(r"(?<=\d)K\b", " K", re.sub(r"\bm2K\b", "m^2 K", unit))
+    unit = f"1{unit}" if unit.startswith("/") else unit
     # Engineers write W/m K for W/(m K).
     return re.sub(r"^([^/()]+)/([^/()]+)$", r"\1/(\2)", unit)
 

@@ -22,8 +22,13 @@ UNITS = {
     "wall_coefficient": "W/(m^2 K)",
     "heat_source": "W/m^3",
 }
-PROFILE_TERMS = 12
-"""Chebyshev terms in a profile across an end whose conditions are unknown."""
+PROFILES = {
+    "inlet_temperature": range(10),
+    "outlet_heat_flux": range(5),
+    "inlet_pressure": range(1, 4),
+    "outlet_pressure": range(1, 4),
+}
+"""The Chebyshev terms of each profile across an end whose conditions are unknown."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,11 @@ class Bed:
         """The integral of the metric from the first wall to ``x``."""
         return (x - self.span[0]) * (self.metric(x) + self.metric(self.span[0])) / 2
 
+    def off_held_walls(self, x: Any) -> Any:
+        """A factor that vanishes on each wall whose temperature is held."""
+        across, (left, right) = (x - self.span[0]) / self.width, self.walls
+        return (across if left.temperature else 1) * (1 - across if right.temperature else 1)
+
     def heat_capacity_flux(self) -> float:
         return self.mass_flux * self.fluid.heat_capacity(self.inlet_temperature)
 
@@ -133,5 +143,8 @@ class Bed:
         """The series ``name_0, name_1, ...`` across an unknown end; zero if it is not among the parameters."""
         if f"{name}_1" not in parameters:
             return 0.0
-        terms = [parameters.get(f"{name}_{k}", 0.0) for k in range(PROFILE_TERMS)]
-        return chebyshev(terms, 2 * (x - self.span[0]) / self.width - 1)
+        terms = [parameters.get(f"{name}_{k}", 0.0) for k in range(PROFILES[name].stop)]
+        share = self.area(x) / self.area(self.span[1])
+        if name.endswith("pressure"):  # level at both walls, which nothing flows through
+            return chebyshev(terms, 2 * share**2 * (3 - 2 * share) - 1)
+        return chebyshev(terms, 2 * share - 1) * (self.off_held_walls(x) if name.endswith("flux") else 1.0)

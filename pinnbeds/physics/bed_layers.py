@@ -27,9 +27,11 @@ def gradings(bed: Bed, parameters: Parameters, fineness: float) -> dict[str, Gra
     along = bed.conductivities(bed.reference_temperature, parameters)[1]
     # An outlet layer thinner than this holds too little heat to matter.
     exit_layer = max(min(along / capacity, size / 4), bed.length / 1000)
+    # The finest ripple of a profile across an unknown end dies away within a twentieth of the width.
+    ripple = {end: bed.width / 20 if end in bed.unknown_ends else math.inf for end in ("inlet", "outlet")}
     found = {
         "across": Grading(*bed.span, *sides),
-        "bed": Grading(0.0, bed.length, corner, exit_layer),
+        "bed": Grading(0.0, bed.length, min(corner, ripple["inlet"]), min(exit_layer, ripple["outlet"])),
     }
     if bed.inlet_section:
         reach = 20 * bed.fluid.conductivity(bed.inlet_temperature) / capacity

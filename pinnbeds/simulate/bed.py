@@ -100,12 +100,12 @@ def solve_bed(
     """
     bed = mesh.bed
     T = np.full(mesh.whole.N, bed.inlet_temperature) if start is None else start
-    flux = np.zeros_like(mesh.packed.global_coordinates().value)
+    flux = np.zeros_like(np.asarray(mesh.packed.global_coordinates()))
     flux[1] = bed.mass_flux
     heat = _HeatProblem(mesh, parameters, source)
     for _ in range(200):
         with np.errstate(invalid="ignore"):
-            local = mesh.whole.interpolate(T).value
+            local = np.asarray(mesh.whole.interpolate(T))
             potential, drop, new_flux = _solve_flow(mesh, local[mesh.in_bed], flux, parameters)
             new_T = heat.solve(local, new_flux)
         change = max(
@@ -126,10 +126,14 @@ def _flux(bed: Bed, T: np.ndarray, push: np.ndarray, parameters: Parameters) -> 
     return 2 * push / (viscous + np.sqrt(viscous**2 + 4 * inertial * np.hypot(*push)))
 
 
-def _solve(matrix: scipy.sparse.csr_matrix, load: np.ndarray, fixed: np.ndarray, free: np.ndarray) -> np.ndarray:
+def _solve(
+    matrix: scipy.sparse.csr_matrix, load: np.ndarray, fixed: np.ndarray, free: np.ndarray
+) -> np.ndarray:
     """Complete each column of ``fixed`` at the ``free`` nodes."""
     if not np.isfinite(matrix.data).all():
-        raise UntrustedError("the finite-element model left the fluid's range: check the heat source and walls")
+        raise UntrustedError(
+            "the finite-element model left the fluid's range: check the heat source and walls"
+        )
     rows = matrix[free]
     factors = scipy.sparse.linalg.splu(rows[:, free].tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01)
     solution = fixed.copy()
@@ -143,11 +147,12 @@ def _solve_flow(
     """The potential that passes the inlet's mass flow between the two faces, its drop, and the mass flux."""
     bed, (x, y) = mesh.bed, mesh.whole.doflocs
     mobility = 1 / bed.resistance(T, (flux[0], flux[1]), parameters)
-    weight = mobility * bed.metric(mesh.packed.global_coordinates().value[0])
+    weight = mobility * bed.metric(np.asarray(mesh.packed.global_coordinates())[0])
     matrix = _diffusion.assemble(mesh.packed, weight=np.broadcast_to(weight, T.shape))
     inlet, outlet = mesh.nodes_at(0.0), mesh.nodes_at(bed.length)
     profiles = sum(
-        face * bed.profile(f"{end}_pressure", x, parameters) for end, face in (("inlet", inlet), ("outlet", outlet))
+        face * bed.profile(f"{end}_pressure", x, parameters)
+        for end, face in (("inlet", inlet), ("outlet", outlet))
     )
     fixed = np.column_stack([inlet, profiles]).astype(float)
     free = np.flatnonzero((y > 0) & (y < bed.length) & ~inlet & ~outlet)
@@ -164,7 +169,7 @@ class _HeatProblem:
     def __init__(self, mesh: BedMesh, parameters: Parameters, source: Field | None) -> None:
         self.mesh, self.parameters = mesh, parameters
         bed, (x, y) = mesh.bed, mesh.whole.doflocs
-        px, py = mesh.packed.global_coordinates().value
+        px, py = np.asarray(mesh.packed.global_coordinates())
         heat = bed.source(parameters) + (source(px, py) if source else np.zeros_like(px))
         self.load = _load.assemble(mesh.packed, weight=bed.metric(px) * heat)
         self.exchange = scipy.sparse.csr_matrix((mesh.whole.N, mesh.whole.N))
@@ -172,7 +177,9 @@ class _HeatProblem:
         self.fixed = held * (bed.inlet_temperature + bed.profile("inlet_temperature", x, parameters))
         # Beside a corner, the face takes the mean of the two wall temperatures, weighted by conductivity.
         packed = bed.conductivities(bed.reference_temperature, parameters)[0]
-        share = packed / (packed + bed.fluid.conductivity(bed.inlet_temperature)) if bed.inlet_section else 0.5
+        share = (
+            packed / (packed + bed.fluid.conductivity(bed.inlet_temperature)) if bed.inlet_section else 0.5
+        )
         for wall, end in zip(bed.walls, (0, -1), strict=True):
             if wall.temperature is not None:
                 on_wall = np.abs(x - bed.span[end]) < mesh.tolerance
@@ -190,14 +197,14 @@ class _HeatProblem:
                 )
         if "outlet" in bed.unknown_ends:
             face, nodes = mesh.side(1, -1)
-            across = face.global_coordinates().value[0]
+            across = np.asarray(face.global_coordinates())[0]
             influx = bed.profile("outlet_heat_flux", across, parameters)
             self.load[nodes] += _load.assemble(face, weight=influx * bed.metric(across))
         self.free = np.flatnonzero(~held)
 
     def solve(self, T: np.ndarray, flux: np.ndarray) -> np.ndarray:
         mesh, bed = self.mesh, self.mesh.bed
-        metric = bed.metric(mesh.whole.global_coordinates().value[0])
+        metric = bed.metric(np.asarray(mesh.whole.global_coordinates())[0])
         across = bed.fluid.conductivity(T) * np.ones_like(T)
         along = across.copy()
         across[mesh.in_bed], along[mesh.in_bed] = bed.conductivities(T[mesh.in_bed], self.parameters)

@@ -22,10 +22,14 @@ GROUP, FILES = "forward", ("summary.json", "fields.nc", "fields.vtu", "samples.c
 
 def simulate_bed(case: Case, refinement: float = 2.0) -> BedSolution:
     if "conditions" in case.document:
-        raise case.error("conditions", "the forward model takes one condition: simulate each as a case of its own")
+        raise case.error(
+            "conditions", "the forward model takes one condition: simulate each as a case of its own"
+        )
     settings = case.validate(BedCase)
     if settings.bed.unknown_ends:
-        raise case.error("bed.unknown_ends", "the forward model needs both ends' conditions: remove this line")
+        raise case.error(
+            "bed.unknown_ends", "the forward model needs both ends' conditions: remove this line"
+        )
     bed, parameters = read_bed(case, settings), given_parameters(case, settings)
     needed = ["permeability", "conductivity", *["wall_coefficient"] * bed.shares_coefficient]
     require_parameters(case, needed, parameters, ", here or on the command line")

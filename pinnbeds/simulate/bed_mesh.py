@@ -14,9 +14,15 @@ class BedMesh:
 
     def __init__(self, bed: Bed, parameters: Parameters, refinement: float = 1.0) -> None:
         edges = {
-            name: grading.inverse(np.linspace(-1, 1, 1 + math.ceil(refinement * _DENSITY[name] * grading.extent)))
+            name: grading.inverse(
+                np.linspace(-1, 1, 1 + math.ceil(refinement * _DENSITY[name] * grading.extent))
+            )
             for name, grading in gradings(bed, parameters, 0.02 / refinement).items()
         }
+        if bed.unknown_ends:  # room for the ripples of their profiles
+            edges["across"] = np.sort(
+                np.r_[edges["across"], (edges["across"][1:] + edges["across"][:-1]) / 2]
+            )
         along = np.concatenate([edges.get("inlet", [0.0])[:-1], edges["bed"], edges.get("outlet", [0.0])[1:]])
         self.bed, self.edges = bed, (edges["across"], along)
         self.tolerance = min(np.diff(edge).min() for edge in self.edges) / 100

@@ -1,6 +1,7 @@
 """DeepXDE on its TensorFlow backend, whatever the user's settings say, without the banners."""
 
 import contextlib
+import gc
 import os
 import sys
 import tempfile
@@ -28,9 +29,22 @@ def _silenced() -> Iterator[None]:
             os.close(stderr)
 
 
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """The import makes a million lasting objects. Each full collection would spend 0.4 s walking them."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if enabled:
+            gc.enable()
+
+
 os.environ["DDE_BACKEND"] = "tensorflow"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-with _silenced():
+with _silenced(), _uncollected():
     import deepxde as dde
     import tensorflow as tf
 
@@ -45,10 +59,15 @@ if dde.backend.backend_name != "tensorflow":
 def precision(dtype: str) -> Iterator[None]:
     """Set DeepXDE's global float type for a block, so that problems can share a process."""
     before = dde.config.default_float()
-    with contextlib.redirect_stdout(None):
-        dde.config.set_default_float(dtype)
+    _set_float(dtype)
     try:
         yield
     finally:
-        with contextlib.redirect_stdout(None):
-            dde.config.set_default_float(before)
+        _set_float(before)
+
+
+def _set_float(dtype: str) -> None:
+    with contextlib.redirect_stdout(None):
+        dde.config.set_default_float(dtype)
+    # Keras keeps the policy of the first layer ever made, and casts every later layer's inputs to it.
+    tf.keras.mixed_precision.set_global_policy(dtype)

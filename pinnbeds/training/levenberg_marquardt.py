@@ -101,7 +101,9 @@ class _Trainer:
             [(evaluator, *evaluator.evaluate(own, np.r_[1, theta][columns][1:])) for evaluator in evaluators]
             for evaluators, own, columns in zip(self.evaluators, weights, self.columns, strict=True)
         ]
-        losses = [(e.term.group, r @ r) for model in evaluated for e, residuals, _ in model for r in residuals]
+        losses = [
+            (e.term.group, r @ r) for model in evaluated for e, residuals, _ in model for r in residuals
+        ]
         physics = sum(loss for group, loss in losses if group is None)
         if not (sum(loss for _, loss in losses) < 1e100 and physics <= ceiling):
             return None
@@ -118,7 +120,9 @@ class _Trainer:
         finite = all(np.isfinite(block).all() for block in blocks)
         return _State(weights, theta, parts, Misfit(terms, blocks)) if finite else None
 
-    def _advance(self, state: _State, moves: list[np.ndarray], step: np.ndarray, ceiling: float) -> _State | None:
+    def _advance(
+        self, state: _State, moves: list[np.ndarray], step: np.ndarray, ceiling: float
+    ) -> _State | None:
         for fraction in 0.5 ** np.arange(8):
             weights = [own + fraction * move for own, move in zip(state.weights, moves, strict=True)]
             if found := self._state(weights, state.theta + fraction * step, ceiling):
@@ -134,7 +138,9 @@ class _Trainer:
             state = self._advance(state, moves, 0 * state.theta, sum(p.physics_loss for p in state.parts))
         return None
 
-    def _propose(self, weight: float, scatter: dict[Group, float]) -> tuple[list[np.ndarray], np.ndarray, float]:
+    def _propose(
+        self, weight: float, scatter: dict[Group, float]
+    ) -> tuple[list[np.ndarray], np.ndarray, float]:
         """The moves of the weights, the step of the unknowns, and the fall in chi-squared that it promises."""
         state = self.state
         form, responses = state.misfit.form(scatter), [part.response for part in state.parts]
@@ -164,7 +170,9 @@ class _Trainer:
             self._record(weight)
             self.pending = moves, step
             small = np.abs(step).max(initial=0) < (self.tolerance if rigid else 0.1) or gain < 0.05**2
-            if small and (self.state.defect < 3 * self.tolerance if rigid else steps > 0 or len(self.history) > 1):
+            if small and (
+                self.state.defect < 3 * self.tolerance if rigid else steps > 0 or len(self.history) > 1
+            ):
                 return rigid and steps == 0
             trial = self._advance(self.state, moves, step, np.inf)
             if rigid and not small:
@@ -178,25 +186,31 @@ class _Trainer:
         if trial and trial.misfit.form(scatter)[0, 0] <= self.state.misfit.form(scatter)[0, 0]:
             self.reach = min(2 * self.reach, 1.0)
             return trial
-        if self.state.defect > self.tolerance / 10 and (polished := self._restored(self.state, self.tolerance / 10)):
+        if self.state.defect > self.tolerance / 10 and (
+            polished := self._restored(self.state, self.tolerance / 10)
+        ):
             return polished
         self.reach = float(np.abs(step / self.strides).max()) / 3
         return None
 
     def _record(self, weight: float) -> None:
         state = self.state
-        observed = np.concatenate([
-            rows.own[:, 0] / rows.term.group.signal
-            for part in state.parts
-            for rows in part.observed
-            if rows.term.group and rows.term.group.signal
-        ])
+        observed = np.concatenate(
+            [
+                rows.own[:, 0] / rows.term.group.signal
+                for part in state.parts
+                for rows in part.observed
+                if rows.term.group and rows.term.group.signal
+            ]
+        )
         row = {
             "physics_weight": weight,
             "loss_physics": sum(part.physics_loss for part in state.parts),
             "loss_data": float(np.mean(observed**2)),
         }
-        self.history.append(row | {u.name: u.value(t) for u, t in zip(self.unknowns, state.theta, strict=True)})
+        self.history.append(
+            row | {u.name: u.value(t) for u, t in zip(self.unknowns, state.theta, strict=True)}
+        )
         self.callback(self.history[-1])
 
     def finish(self, stopped: bool) -> Fit:

@@ -43,10 +43,16 @@ class Rows:
             np.zeros((len(self.own), directions.shape[1])),
         )
 
-    def accumulate(self, gram: np.ndarray, moments: np.ndarray, columns: np.ndarray, scale: float = 1.0) -> None:
+    def accumulate(
+        self, gram: np.ndarray, moments: np.ndarray, columns: np.ndarray, scale: float = 1.0
+    ) -> None:
         """Add ``scale J'J`` to the upper triangle of ``gram`` and ``scale J' columns`` to ``moments``."""
         places = self.features.network.places
-        parts = [(places[name], self.features.jacobian(name, self.slopes[name])) for name in places if name in self.slopes]
+        parts = [
+            (places[name], self.features.jacobian(name, self.slopes[name]))
+            for name in places
+            if name in self.slopes
+        ]
         for n, (place, part) in enumerate(parts):
             moments[place] += scale * (part.T @ columns)
             for other, partner in parts[n:]:
@@ -79,7 +85,9 @@ class Evaluator:
         inputs: dict[Input, Any] = {}
 
         def fetch(name: str, order: Order | None) -> Any:
-            value = theta[self._index[name]] if order is None else self.features.evaluate(name, order, weights)
+            value = (
+                theta[self._index[name]] if order is None else self.features.evaluate(name, order, weights)
+            )
             return inputs.setdefault((name, order), value)
 
         return self._residuals(fetch), inputs

@@ -12,26 +12,30 @@ from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.formulation import Formulation, Jets, Unknown
 from pinnbeds.training.network import Network
 
+_traced_as_written = tf.autograph.experimental.do_not_convert
+
 
 def new_variables(unknowns: Sequence[Unknown], theta: Mapping[str, float] | None = None) -> dict[str, Any]:
     """A ``dde.Variable`` for each unknown. Models that are given the same ones share those unknowns."""
     return {u.name: dde.Variable((theta or {}).get(u.name, 0.0), dtype=tf.float64) for u in unknowns}
 
 
-def differentiable(inputs: Any, columns: Any, names: Sequence[str]) -> tuple[Jet, Jet, dict[str, Jet]]:
-    """The coordinates and the named columns of a network's output, differentiated by ``dde.grad``."""
+def differentiable(inputs: Any, columns: Mapping[str, Any]) -> tuple[Jet, Jet, dict[str, Jet]]:
+    """The coordinates, and named outputs of shape (points, 1) as jets that ``dde.grad`` differentiates."""
 
     def derivative(column: Any, known: dict[Order, Any], order: Order) -> Any:
         i, j = order
         if order not in known:
             known[order] = (
-                dde.grad.jacobian(derivative(column, known, (i - 1, j) if i else (i, j - 1)), inputs, j=0 if i else 1)
+                dde.grad.jacobian(
+                    derivative(column, known, (i - 1, j) if i else (i, j - 1)), inputs, j=0 if i else 1
+                )
                 if i + j
                 else column
             )
         return known[order]
 
-    fields = {name: Jet(partial(derivative, columns[:, n : n + 1], {})) for n, name in enumerate(names)}
+    fields = {name: Jet(partial(derivative, column, {})) for name, column in columns.items()}
     return *jet.coordinates(inputs[:, :1], inputs[:, 1:]), fields
 
 
@@ -40,24 +44,25 @@ class SeparableNet(dde.nn.NN):
 
     def __init__(self, network: Network) -> None:
         super().__init__()
-        self.outputs_at = lambda x, y: _outputs(network, self.flat, x, y)
+        self.raw = partial(_outputs, network)
         self.flat = self.add_weight(name="flat", shape=(network.size,), dtype="float64", initializer="zeros")
 
+    @_traced_as_written
     def call(self, inputs: Any, training: bool = False) -> Any:
-        return self._output_transform(inputs, self.outputs_at(inputs[:, :1], inputs[:, 1:]))
+        return self._output_transform(inputs, self.raw(self.flat, inputs))
 
 
-def _outputs(network: Network, flat: Any, x: Any, y: Any) -> Any:
-    columns = []
+def _outputs(network: Network, flat: Any, inputs: Any) -> dict[str, Any]:
+    x, y, columns = inputs[:, :1], inputs[:, 1:], {}
     for name, blocks in network.outputs.items():
         parts = tf.split(flat[network.places[name]], [len(a) * len(b) for a, b in blocks])
-        columns.append(
-            tf.add_n([
+        columns[name] = tf.add_n(
+            [
                 tf.reduce_sum(a(x, y, tf.math) @ tf.reshape(part, (len(a), -1)) * b(x, y, tf.math), 1, True)
                 for (a, b), part in zip(blocks, parts, strict=True)
-            ])
+            ]
         )
-    return tf.concat(columns, axis=1)
+    return columns
 
 
 class Model(dde.Model):
@@ -70,13 +75,14 @@ class Model(dde.Model):
         self.formulation = formulation
         variables = variables or new_variables(formulation.unknowns)
         self.variables = {unknown.name: variables[unknown.name] for unknown in formulation.unknowns}
-        self.field_names: list[str] = []
         points = np.vstack([np.column_stack([term.x, term.y]) for term in formulation.terms])
         with precision("float64"):
             net = SeparableNet(formulation.network)
             net.apply_output_transform(self._transform)
             # Anchors alone, so that each residual is evaluated at its own term's points and nowhere else.
-            super().__init__(dde.data.PDE(formulation.geometry, self.residuals, [], anchors=points), net)
+            super().__init__(
+                dde.data.PDE(formulation.geometry, lambda x, y: self.residuals(x, y), [], anchors=points), net
+            )
 
     def compile(self, optimizer: Any, **options: Any) -> None:
         super().compile(optimizer, external_trainable_variables=list(self.variables.values()), **options)
@@ -88,14 +94,18 @@ class Model(dde.Model):
         return {name: jet.constant(value) for name, value in values.items()}
 
     def _transform(self, inputs: Any, raw: Any) -> Any:
-        x, y, outputs = differentiable(inputs, raw, list(self.formulation.network.outputs))
-        fields = self.formulation.transform(x, y, outputs, self._parameters())
-        self.field_names = list(fields)
+        fields = self.formulation.transform(*differentiable(inputs, raw), self._parameters())
         return tf.concat([field.value for field in fields.values()], axis=1)
 
+    @_traced_as_written
     def residuals(self, inputs: Any, outputs: Any) -> list[Any]:
-        """DeepXDE's ``pde``: the weighted residuals, where ``inputs`` are the training points."""
-        x, y, fields = differentiable(inputs, outputs, self.field_names)
+        """DeepXDE's ``pde``: the weighted residuals, where ``inputs`` are the training points.
+
+        Differentiating a column of ``outputs`` would run back through every network, so each raw output
+        is differentiated alone and then transformed.
+        """
+        x, y, raw = differentiable(inputs, self.net.raw(self.net.flat, inputs))
+        fields = self.formulation.transform(x, y, raw, self._parameters())
         found, start = [], 0
         for term in self.formulation.terms:
             rows = slice(start, start := start + len(term.x))

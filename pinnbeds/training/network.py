@@ -16,7 +16,6 @@ import scipy.linalg
 from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 
-SLOPE = 0.075
 Function = Callable[[Any, Any, Any], Any]
 """Of ``x``, ``y`` and the module whose ``tanh`` and ``log`` suit them."""
 
@@ -37,7 +36,7 @@ class Layer:
     ) -> "Layer":
         """Units with jittered centres over a ``variable`` in [-1, 1], mixed to be orthonormal there."""
         # The widest units that keep the mixing's condition number near 1e8. The first is constant.
-        slope = SLOPE * units
+        slope = 0.075 * units
         centres = np.linspace(-1, 1, units - 1) + rng.uniform(-0.1, 0.1, units - 1) / units
         kernel, bias = np.r_[0.0, np.full(units - 1, slope)], np.r_[1.0, -slope * centres]
         nodes, weights = np.polynomial.legendre.leggauss(2 * units)
@@ -86,10 +85,15 @@ class Network:
         def restored(layer: Layer, key: str) -> Layer:
             return replace(layer, kernel=arrays[key][0], bias=arrays[key][1], mixing=arrays[key][2:])
 
-        return Network({
-            name: [(restored(a, f"{name}.{n}.0"), restored(b, f"{name}.{n}.1")) for n, (a, b) in enumerate(blocks)]
-            for name, blocks in self.outputs.items()
-        })
+        return Network(
+            {
+                name: [
+                    (restored(a, f"{name}.{n}.0"), restored(b, f"{name}.{n}.1"))
+                    for n, (a, b) in enumerate(blocks)
+                ]
+                for name, blocks in self.outputs.items()
+            }
+        )
 
 
 class Features:
@@ -98,7 +102,9 @@ class Features:
     def __init__(self, network: Network, x: np.ndarray, y: np.ndarray) -> None:
         self.network, self.count = network, len(x)
         columns = jet.coordinates(x[:, None], y[:, None])
-        layers = {id(layer): layer for blocks in network.outputs.values() for block in blocks for layer in block}
+        layers = {
+            id(layer): layer for blocks in network.outputs.values() for block in blocks for layer in block
+        }
         jets = {key: layer(*columns, jet) for key, layer in layers.items()}
         self._blocks = {
             name: [(jets[id(a)], jets[id(b)]) for a, b in blocks] for name, blocks in network.outputs.items()

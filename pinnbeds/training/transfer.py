@@ -18,5 +18,7 @@ def transferred(
         matrix *= scale[:, None]
         gram = matrix.T @ matrix
         # Enough of a ridge that the derivatives come out smooth too.
-        found[new.places[name]] = solve_normal(gram + 1e-9 * np.diag(np.diag(gram)), matrix.T @ (scale * target))
+        found[new.places[name]] = solve_normal(
+            gram + 1e-9 * np.diag(np.diag(gram)), matrix.T @ (scale * target)
+        )
     return found

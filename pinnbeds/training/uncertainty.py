@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.special
@@ -43,8 +44,7 @@ def estimate(misfit: Misfit, partitions: Sequence[Partition]) -> Uncertainty:
         own = [n for n, other in enumerate(groups) if other == group]
         count, form = sum(len(blocks[n]) for n in own), sum(forms[n] for n in own)
         freedom = count - np.sum(inverse * form[1:, 1:])  # type: ignore[index]
-        # Student's t, so that 1.96 errors are a 95 % interval even with few points.
-        widened = form[0, 0] / freedom * (scipy.special.stdtrit(freedom, 0.975) / 1.96) ** 2 if freedom > 0.5 else 0  # type: ignore[index]
+        widened = form[0, 0] / freedom * _student(freedom) ** 2 if freedom > 0.5 else 0  # type: ignore[index]
         inflation[group] = max(widened, 1.0)
         share = np.abs(sum(np.diag(shares[n]) for n in own))
         fragility += _MODEL_ERROR * group.signal / scatter[group] * np.sqrt(count * share)
@@ -84,4 +84,15 @@ def _jackknife(blocks: list[np.ndarray], partition: Partition, information: np.n
     if len(forms) < 3:
         return np.zeros_like(information)
     moves = np.array([_inverse(information - form[1:, 1:]) @ form[1:, 0] for form in forms.values()])
+    # Few clusters may hold most of what is known about an unknown, and then their scatter says little.
+    inverse = _inverse(information)
+    shares = np.array(
+        [np.abs(np.sum(inverse @ form[1:, 1:] * inverse, axis=1)) + 1e-100 for form in forms.values()]
+    )
+    moves *= _student(np.maximum(shares.sum(axis=0) ** 2 / (shares**2).sum(axis=0) - 1, 2))
     return moves.T @ moves * (len(moves) - 1) / len(moves)
+
+
+def _student(freedom: Any) -> Any:
+    """The factor that makes 1.96 errors a 95 % interval when the error itself is only an estimate."""
+    return scipy.special.stdtrit(freedom, 0.975) / 1.96

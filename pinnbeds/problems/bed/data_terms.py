@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pinnbeds.physics.bed import PROFILE_TERMS, Parameters
+from pinnbeds.physics.bed import PROFILES, Parameters
 from pinnbeds.physics.jet import Jet
 from pinnbeds.problems.bed.fields import inside, observable
 from pinnbeds.problems.bed.study import Condition
@@ -45,7 +45,10 @@ class Series:
 
     def term(self, condition: Condition) -> Term:
         def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            return [self.reading(observable(self.kind, condition.bed, x, fields, parameters), parameters) - self.value]  # type: ignore[list-item]
+            return [
+                self.reading(observable(self.kind, condition.bed, x, fields, parameters), parameters)
+                - self.value
+            ]  # type: ignore[list-item]
 
         return Term(self.kind, self.x, self.y, residuals, self.weight, self.group)
 
@@ -56,7 +59,9 @@ def series(condition: Condition) -> Iterator[Series]:
     ranges = {"T": condition.temperature_scale, "u": speed, "v": speed, "p": condition.drop or 1.0}
     for kind, samples in observations.samples.items():
         stated = samples.accuracy is not None
-        nominal = samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
+        nominal = (
+            samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
+        )
         least = 1.0 if stated else ASSUMED_ACCURACY["few"] if len(nominal) < FEW else 1e-4
         group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
         x, y = inside(bed, samples.x, samples.y)
@@ -71,29 +76,36 @@ def series(condition: Condition) -> Iterator[Series]:
             own = samples.source == source
             level = np.mean(whole.value[own] - ranges["p"] * (1 - y[own] / bed.length))
             offset = Unknown(f"{condition.name}/pressure_offset_{source}", float(level), ranges["p"])
-            yield Series(kind, x[own], y[own], whole.value[own], whole.weight[own], group, stated, offset, gain)
+            yield Series(
+                kind, x[own], y[own], whole.value[own], whole.weight[own], group, stated, offset, gain
+            )
     if drop := observations.pressure_drop:
         accuracy = observations.pressure_drop_accuracy
         nominal_drop = accuracy or ASSUMED_ACCURACY["pressure_drop"] * drop
         # One group for all conditions, whose scatter then shows how well one law serves them.
         group = Group("pressure_drop", 1.0, 1 / ASSUMED_ACCURACY["pressure_drop"])
         at = np.array([np.mean(bed.span)]), np.zeros(1)
-        yield Series("pressure_drop", *at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy))
+        yield Series(
+            "pressure_drop", *at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy)
+        )
 
 
 def end_profiles(condition: Condition) -> list[Unknown]:
     """The coefficients of each unknown end's profiles, scaled by the width of their prior."""
     bed, rise = condition.bed, condition.temperature_scale
     conductivity = condition.given.get("conductivity", 1.0)
-    heat = {
-        "inlet": ("inlet_temperature", rise),
-        "outlet": ("outlet_heat_flux", 3 * rise * conductivity / min(bed.width, bed.length)),
+    sizes = {
+        "inlet_temperature": rise,
+        "outlet_heat_flux": 3 * rise * conductivity / min(bed.width, bed.length),
+        "inlet_pressure": 0.05,
+        "outlet_pressure": 0.05,
     }
-    found = []
-    for end in bed.unknown_ends:
-        name, size = heat[end]
-        found += [(f"{name}_{k}", size / (1 + k) ** 1.5) for k in range(PROFILE_TERMS)]
-        found += [(f"{end}_pressure_{k}", 0.05 / k**2) for k in range(1, PROFILE_TERMS // 2)]
+    found = [
+        (f"{name}_{k}", size / (1 + k) ** 1.5)
+        for name, size in sizes.items()
+        if name.startswith(bed.unknown_ends)
+        for k in PROFILES[name]
+    ]
     return [Unknown(f"{condition.name}/{name}", 0.0, scale) for name, scale in found]
 
 
@@ -101,7 +113,12 @@ def prior(unknowns: list[Unknown], condition: Condition) -> Term:
     """Where the data say nothing about an end, its profiles stay smooth, and their doubt reaches the errors."""
 
     def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-        return [sum(parameters[u.name] * (row / u.scale) for u, row in zip(unknowns, np.eye(len(unknowns)), strict=True))]  # type: ignore[list-item]
+        return [
+            sum(
+                parameters[u.name] * (row / u.scale)
+                for u, row in zip(unknowns, np.eye(len(unknowns)), strict=True)
+            )
+        ]  # type: ignore[list-item]
 
     x, y = np.full(len(unknowns), np.mean(condition.bed.span)), np.zeros(len(unknowns))
     return Term("prior", x, y, residuals, group=Group(f"{condition.name} prior", 1.0, 0.0))

@@ -27,11 +27,16 @@ def _setting(condition: Condition) -> Iterator[tuple[str, str]]:
         f"{bed.length:g} m long, open sections of {bed.inlet_section:g} and {bed.outlet_section:g} m"
         + "".join(f", {end} unknown" for end in bed.unknown_ends),
     )
-    local = f", density following the local pressure ({bed.pressure_at} given)" if bed.working_pressure else ""
+    local = (
+        f", density following the local pressure ({bed.pressure_at} given)" if bed.working_pressure else ""
+    )
     yield "fluid", (settings.fluid.name or "constant properties") + local
     yield "inlet", f"{bed.mass_flux:.5g} kg/(m^2 s) at {bed.inlet_temperature:g} K"
     names = WALL_NAMES[settings.bed.shape]
-    yield "walls", "; ".join(f"{name} {_wall(wall)}" for name, wall in zip(names, bed.walls, strict=True) if name)
+    yield (
+        "walls",
+        "; ".join(f"{name} {_wall(wall)}" for name, wall in zip(names, bed.walls, strict=True) if name),
+    )
     if given := [f"{name} {value:g} {UNITS[name]}" for name, value in condition.stated.items()]:
         yield "given", ", ".join(given)
 

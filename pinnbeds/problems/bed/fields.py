@@ -32,7 +32,11 @@ def observable(kind: str, bed: Bed, x: Jet, fields: Jets, parameters: Jets) -> J
     if kind in ("p", "pressure_drop"):
         return p
     density = bed.fluid.density(fields["T"]) * compression + 0 * x
-    return density if kind == "rho" else equations.mass_flux(bed, x, fields["stream"])["uv".index(kind)] / density
+    return (
+        density
+        if kind == "rho"
+        else equations.mass_flux(bed, x, fields["stream"])["uv".index(kind)] / density
+    )
 
 
 def inside(bed: Bed, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

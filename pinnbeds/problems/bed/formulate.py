@@ -24,7 +24,11 @@ def own(condition: Condition, parameters: Mapping[str, V]) -> dict[str, V]:
 
 
 def formulate(
-    condition: Condition, layout: Layout, shared: Sequence[Unknown], data: Sequence[Series], rng: np.random.Generator
+    condition: Condition,
+    layout: Layout,
+    shared: Sequence[Unknown],
+    data: Sequence[Series],
+    rng: np.random.Generator,
 ) -> Formulation:
     bed, profiles = condition.bed, end_profiles(condition)
 

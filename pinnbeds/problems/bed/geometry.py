@@ -33,7 +33,11 @@ class Region(dde.geometry.Rectangle):
     """Chebyshev points in the stretched coordinates, and a fan of points in each singular corner."""
 
     def __init__(
-        self, gradings: tuple[Grading, Grading], units: tuple[int, int], corners: Sequence[Corner] = (), fan: int = 0
+        self,
+        gradings: tuple[Grading, Grading],
+        units: tuple[int, int],
+        corners: Sequence[Corner] = (),
+        fan: int = 0,
     ) -> None:
         super().__init__([grading.start for grading in gradings], [grading.end for grading in gradings])
         self.gradings, self.corners = gradings, corners

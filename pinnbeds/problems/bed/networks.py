@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.physics import jet
-from pinnbeds.physics.bed import Bed, Parameters
+from pinnbeds.physics.bed import PROFILES, Bed, Parameters
 from pinnbeds.physics.bed_layers import corner_length, gradings
 from pinnbeds.physics.grading import Grading
 from pinnbeds.physics.jet import Jet
 from pinnbeds.training.formulation import Jets
 from pinnbeds.training.network import Block, Layer, Network
 
-FINE=.5;CU=3
 TEMPERATURES = {"inlet": "T_inlet", "bed": "T", "outlet": "T_outlet"}
 """The field that holds each region's temperature."""
 _DENSITY = {"across": 1.55, "bed": 1.35, "inlet": 1.7, "outlet": 1.2}
@@ -67,7 +66,7 @@ class Layout:
 
     @cached_property
     def gradings(self) -> dict[str, Grading]:
-        return gradings(self.bed, self.estimate, FINE / self.resolution)
+        return gradings(self.bed, self.estimate, 0.5 / self.resolution)
 
     @property
     def regions(self) -> list[str]:
@@ -75,11 +74,13 @@ class Layout:
 
     def units(self, direction: str, share: float = 1.0) -> int:
         units = 3 + _DENSITY[direction] * self.gradings[direction].extent
+        if direction == "across" and self.bed.unknown_ends:
+            units += PROFILES["inlet_temperature"].stop
         return max(4, math.ceil(share * self.resolution * units))
 
     @property
     def corner_units(self) -> int:
-        return round(2 + CU * self.resolution)
+        return round(2 + 3 * self.resolution)
 
     def corners(self, region: str) -> list[Corner]:
         bed, found = self.bed, []
@@ -96,12 +97,16 @@ class Layout:
         def layer(direction: str, share: float = 1.0) -> Layer:
             grading = self.gradings[direction]
             return Layer.spread(
-                lambda x, y, xp: grading(x if direction == "across" else y, xp), self.units(direction, share), rng
+                lambda x, y, xp: grading(x if direction == "across" else y, xp),
+                self.units(direction, share),
+                rng,
             )
 
         def around(corner: Corner) -> Block:
             units = self.corner_units
-            return Layer.spread(corner.angle, units, rng), Layer.spread(corner.radius, units, rng, corner.gain)
+            return Layer.spread(corner.angle, units, rng), Layer.spread(
+                corner.radius, units, rng, corner.gain
+            )
 
         across, flow = layer("across"), [(layer("across", FLOW_SHARE), layer("bed", FLOW_SHARE))]
         one = Layer(lambda x, y, xp: 0 * x, np.zeros(1), np.ones(1), np.full((1, 1), 1 / math.tanh(1)))
@@ -114,7 +119,7 @@ class Layout:
         across, along = (x - bed.span[0]) / bed.width, y / bed.length
         left, right = (wall.temperature for wall in bed.walls)
         held = left + (right - left) * across if left and right else left or right or bed.inlet_temperature
-        free = self.temperature_scale * (across if left else 1) * (1 - across if right else 1)
+        free = self.temperature_scale * bed.off_held_walls(x)
         fields = {name: held + free * raw[name] for name in ("T", "T_outlet") if name in raw}
         if "T_inlet" in raw:
             downstream = 1 - y / self.gradings["inlet"].start
@@ -124,8 +129,12 @@ class Layout:
         share = bed.area(x) / area
         fields["stream"] = bed.mass_flux * area * (share + share * (1 - share) * raw["stream"])
 
-        plug = bed.resistance(bed.inlet_temperature, (0.0, bed.mass_flux), parameters) * bed.mass_flux * bed.length
-        drop = plug * jet.constant(lambda: 1 + raw["drop"].value)
+        plug = (
+            bed.resistance(bed.inlet_temperature, (0.0, bed.mass_flux), parameters)
+            * bed.mass_flux
+            * bed.length
+        )
+        drop = plug * jet.constant(lambda: math.e ** raw["drop"].value)
         inlet, outlet = (bed.profile(f"{end}_pressure", x, parameters) for end in ("inlet", "outlet"))
         fields["potential"] = drop * ((1 - along) * (1 + inlet + along * raw["potential"]) + along * outlet)
         return fields | {"drop": drop}

@@ -53,8 +53,10 @@ def build(study: Study, seed: int, most: int | None = None) -> Recipe:
     variables = {u: dde.Variable(0.0, dtype=dde.config.real(tf)) for u in shared_unknowns(study)}
 
     def residuals(points: Any, predicted: Any) -> list[Any]:
-        x, _, f = differentiable(points, predicted, OUTPUTS)
-        parameters = condition.given | {u.name: jet.constant(partial(u.value, v)) for u, v in variables.items()}
+        x, _, f = differentiable(points, dict(zip(OUTPUTS, tf.split(predicted, 4, axis=1), strict=True)))
+        parameters = condition.given | {
+            u.name: jet.constant(partial(u.value, v)) for u, v in variables.items()
+        }
         density = bed.fluid.density(f["T"])
         flux = density * f["u"], density * f["v"]
         # Eq. 5 states Darcy's law as a velocity.
@@ -63,7 +65,9 @@ def build(study: Study, seed: int, most: int | None = None) -> Recipe:
         return [
             equations.continuity(bed, x, flux).value,
             *((mobility * part).value for part in equations.darcy(bed, f["p"], f["T"], flux, parameters)),
-            equations.convection_diffusion(bed, x, f["T"], flux, conductivities, bed.source(parameters)).value,
+            equations.convection_diffusion(
+                bed, x, f["T"], flux, conductivities, bed.source(parameters)
+            ).value,
         ]
 
     observed = [
@@ -104,7 +108,11 @@ def train(study: Study, seed: int, progress: Progress) -> tuple[PaperNetwork, pd
             stretch = min(steps - state.step, max(steps // 300, 10))
             recipe.model.train(iterations=stretch, display_every=steps, verbose=0)
             physics, data = np.split(state.loss_train, [len(PHYSICS_WEIGHTS)])
-            losses = {"physics_weight": 1 / DATA_WEIGHT, "loss_physics": physics.sum(), "loss_data": data.sum()}
+            losses = {
+                "physics_weight": 1 / DATA_WEIGHT,
+                "loss_physics": physics.sum(),
+                "loss_data": data.sum(),
+            }
             rows.append({"step": state.step} | losses | recipe.values())
             progress(f"Adam step {state.step} of {steps}")
     layers = [weights.astype(float) for weights in recipe.model.net.get_weights()]

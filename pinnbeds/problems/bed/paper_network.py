@@ -21,7 +21,9 @@ class PaperNetwork:
 
     def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]:
         found = self._forward(x, y)
-        found["pressure_drop"] = self._forward(x, 0 * y)["p"] - self._forward(x, 0 * y + 2 * self.inputs[0, 1])["p"]
+        found["pressure_drop"] = (
+            self._forward(x, 0 * y)["p"] - self._forward(x, 0 * y + 2 * self.inputs[0, 1])["p"]
+        )
         return {kind: found[kind] for kind in kinds if kind in found}
 
     def _forward(self, x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:

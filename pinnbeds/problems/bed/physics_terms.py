@@ -39,7 +39,9 @@ def _darcy(layout: Layout) -> Term:
     def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
         flux = equations.mass_flux(bed, x, fields["stream"])
         scale = bed.length / fields["drop"]
-        return [scale * part for part in equations.darcy(bed, fields["potential"], fields["T"], flux, parameters)]
+        return [
+            scale * part for part in equations.darcy(bed, fields["potential"], fields["T"], flux, parameters)
+        ]
 
     units = layout.units("across", FLOW_SHARE), layout.units("bed", FLOW_SHARE)
     x, y, area = Region((layout.gradings["across"], layout.gradings["bed"]), units).interior()
@@ -74,14 +76,15 @@ class Heat:
     def _scales(self, points: Points) -> dict[str, np.ndarray]:
         """The weight of each kind of residual at ``points``."""
         layout, bed = self.layout, self.layout.bed
-        nearness = sum((1 / np.hypot(points.x - c.x, points.y - c.y) for c in self.region.corners), 0 * points.x)
+        nearness = sum(
+            (1 / np.hypot(points.x - c.x, points.y - c.y) for c in self.region.corners), 0 * points.x
+        )
         along = layout.gradings[self.name]
         kx, ky = nearness + 1 / bed.width, nearness + 1 / (along.end - along.start)
         across, axial = conductivities(bed, self.name, bed.reference_temperature, layout.estimate)
         conduction, capacity = across * kx**2 + axial * ky**2, bed.heat_capacity_flux()
         total = conduction + capacity * ky
-        # Errors close to a corner stay there, so they count for less.
-        common = np.sqrt(points.measure) / layout.temperature_scale / (kx * bed.width) ** GAMMA
+        common = np.sqrt(points.measure) / layout.temperature_scale
         return {
             "energy": common * np.sqrt(kx * ky) / total,
             "wall flux": common * np.sqrt(ky / (across * total)),
@@ -138,6 +141,3 @@ class Heat:
 
         points = self.region.edge(1, self.layout.gradings[self.name].end)
         return Term("outlet", points.x, points.y, residuals, self._scales(points)["face flux"])
-
-
-GAMMA = 0.0

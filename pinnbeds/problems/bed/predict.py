@@ -28,7 +28,9 @@ def predict(
     names = list(result.summary["conditions"])
     name = names[0] if condition is None and len(names) == 1 else str(condition or "")
     if name not in names:
-        raise InputError(f"condition: name one that was fitted, as --set condition=NAME: {suggestion(name, names)}")
+        raise InputError(
+            f"condition: name one that was fitted, as --set condition=NAME: {suggestion(name, names)}"
+        )
     stored = result.summary["conditions"][name]
     case = Case(Path("summary.json"), (("summary.json", stored["case"]),))
     settings = case.validate(BedCase)
@@ -36,13 +38,17 @@ def predict(
     bed = with_local_density(case, settings, bed, stored["apparent_pressure_drop"] or 0.0)
     bed = replace(bed, reference_temperature=stored["reference_temperature"])
     arrays = within(result.model, str(names.index(name)))
-    network = PaperNetwork.restore(arrays) if settings.training.method == "paper" else Trained.restore(bed, arrays)
+    network = (
+        PaperNetwork.restore(arrays) if settings.training.method == "paper" else Trained.restore(bed, arrays)
+    )
     has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
     kinds = ("p", "T", "u", "v") if has_pressure else ("T", "u", "v")
 
     for source in sources:
         x, y = read_points(source, settings.data, settings.bed)
-        within_bed = (np.abs(x - np.mean(bed.span)) <= 0.5001 * bed.width) & (np.abs(y / bed.length - 0.5) <= 0.5001)
+        within_bed = (np.abs(x - np.mean(bed.span)) <= 0.5001 * bed.width) & (
+            np.abs(y / bed.length - 0.5) <= 0.5001
+        )
         if len(x) and not within_bed.any():
             raise InputError(
                 f"{source if isinstance(source, Path) else 'points'}: no point lies in the bed, which spans "

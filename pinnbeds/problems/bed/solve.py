@@ -63,11 +63,19 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
         found = {name: every[name] for name in study.bounds}
         reasons = [*verdict.undetermined(found), *verdict.bounded(found), *_of_data(checks, every)]
         if not (reasons or inversion.fit.settled):
-            reasons.append("the parameters have not settled as the physics weight rose: check the case's values")
+            reasons.append(
+                "the parameters have not settled as the physics weight rose: check the case's values"
+            )
         if reasons or not any(verdict.discord(found, checks, _REFINE)):
             break
-    history = pd.DataFrame(inversion.fit.history)[["physics_weight", "loss_physics", "loss_data", *study.bounds]]
-    model = {f"{n}.{name}": v for n, trained in enumerate(inversion.trained) for name, v in trained.arrays().items()}
+    history = pd.DataFrame(inversion.fit.history)[
+        ["physics_weight", "loss_physics", "loss_data", *study.bounds]
+    ]
+    model = {
+        f"{n}.{name}": v
+        for n, trained in enumerate(inversion.trained)
+        for name, v in trained.arrays().items()
+    }
     reasons = reasons or list(verdict.discord(found, checks, _DISTRUST))
     return _Outcome(checks, reasons, history.rename_axis("step").reset_index(), model, found)
 
@@ -77,7 +85,9 @@ def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
     trained, history = paper.train(study, seed, progress)
     # The recipe fits the pressures as they are, above their value at the outlet.
     data = [replace(s, gain=None) for s in series(condition)]
-    trained = replace(trained, parameters=trained.parameters | {s.offset.name: s.offset.start for s in data if s.offset})
+    trained = replace(
+        trained, parameters=trained.parameters | {s.offset.name: s.offset.start for s in data if s.offset}
+    )
     checks = [substitute(condition, trained, data)]
     reasons = [*verdict.discord({}, checks, _DISTRUST), *_of_data(checks, {})]
     recent = history[list(study.bounds)].iloc[-max(len(history) // 10, 2) :]

@@ -6,8 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_conditions import Operating, given_parameters, read_bed, read_operating, require_parameters, with_local_density
-from pinnbeds.io.bed_data import DataSection, Observations, read_observations
+from pinnbeds.io.bed_conditions import (
+    Operating,
+    given_parameters,
+    read_bed,
+    read_operating,
+    require_parameters,
+    with_local_density,
+)
+from pinnbeds.io.bed_data import Observations, read_observations
+from pinnbeds.io.bed_data_section import DataSection
 from pinnbeds.io.case import Case
 from pinnbeds.physics.bed import Bed
 
@@ -40,7 +48,9 @@ class Condition:
     @property
     def files(self) -> list[Path]:
         """What the answer depends on besides the case's own text: the data, and any case that it refers to."""
-        borrowed = [Path(source) for source, _ in self.case.layers if self.borrowed and Path(source).is_file()]
+        borrowed = [
+            Path(source) for source, _ in self.case.layers if self.borrowed and Path(source).is_file()
+        ]
         return [*self.observations.files, *borrowed]
 
     @property
@@ -78,12 +88,16 @@ def read_study(case: Case) -> Study:
         raise case.error("conditions", "every condition is held out: leave one to fit")
     if settings.training.method == "paper":
         _require_papers_bed(case, study)
-    reference = settings.parameters.reference_temperature or np.mean([c.bed.inlet_temperature for c in conditions])  # type: ignore[attr-defined]
+    reference = settings.parameters.reference_temperature or np.mean(
+        [c.bed.inlet_temperature for c in conditions]
+    )  # type: ignore[attr-defined]
     shared = [replace(c, bed=replace(c.bed, reference_temperature=float(reference))) for c in conditions]
     for condition in conditions:
         _require_parameters(case, condition, study)
     if "wall_coefficient" in study.bounds and not any(c.bed.shares_coefficient for c in conditions):
-        raise case.error("unknowns.wall_coefficient", 'no wall uses it: write the wall as { ambient = "373 K" }')
+        raise case.error(
+            "unknowns.wall_coefficient", 'no wall uses it: write the wall as { ambient = "373 K" }'
+        )
     return replace(study, conditions=shared)
 
 
@@ -98,8 +112,23 @@ def _read_condition(operating: Operating) -> Condition:
     bed = read_bed(case, settings, measured)
     drop = observations.pressure_drop or _apparent_drop(observations, bed.length)
     bed = with_local_density(case, settings, bed, drop or 0.0)
-    given = {name: v for name, v in given_parameters(case, settings).items() if not getattr(settings.unknowns, name)}
-    return Condition(operating.name, case, settings, bed, given, observations, operating.held_out, operating.borrowed, measured, drop)
+    given = {
+        name: v
+        for name, v in given_parameters(case, settings).items()
+        if not getattr(settings.unknowns, name)
+    }
+    return Condition(
+        operating.name,
+        case,
+        settings,
+        bed,
+        given,
+        observations,
+        operating.held_out,
+        operating.borrowed,
+        measured,
+        drop,
+    )
 
 
 def _apparent_drop(observations: Observations, length: float) -> float | None:
@@ -127,19 +156,30 @@ def _read_bounds(case: Case, settings: BedCase) -> dict[str, tuple[float, float]
 
 def _require_parameters(case: Case, condition: Condition, study: Study) -> None:
     bed, named = condition.bed, {*condition.stated, *study.bounds}
-    heated = any(wall.passes_heat for wall in bed.walls) or bed.unknown_ends or condition.stated.get("heat_source")
+    heated = (
+        any(wall.passes_heat for wall in bed.walls) or bed.unknown_ends or condition.stated.get("heat_source")
+    )
     matters = {
         "permeability": condition.drop or "p" in condition.observations.samples or "forchheimer" in named,
-        "conductivity": heated or "heat_source" in study.bounds or {"axial_conductivity", "conductivity_slope"} & named,
+        "conductivity": heated
+        or "heat_source" in study.bounds
+        or {"axial_conductivity", "conductivity_slope"} & named,
         "wall_coefficient": bed.shares_coefficient,
     }
-    require_parameters(case, [name for name in matters if matters[name]], named, ", or list it under [unknowns]")
+    require_parameters(
+        case, [name for name in matters if matters[name]], named, ", or list it under [unknowns]"
+    )
 
 
 def _require_papers_bed(case: Case, study: Study) -> None:
     condition = study.conditions[0]
     extras = condition.stated.keys() - {"heat_source"}
-    if len(study.conditions) > 1 or condition.bed.radial or extras or set(study.bounds) != {"permeability", "conductivity"}:
+    if (
+        len(study.conditions) > 1
+        or condition.bed.radial
+        or extras
+        or set(study.bounds) != {"permeability", "conductivity"}
+    ):
         raise case.error(
             "training.method",
             'the paper\'s recipe finds permeability and conductivity of one slab, and no more: use "tuned"',

@@ -48,7 +48,9 @@ class Substitution:
         The grid's rim is left out, since the temperature has no single value in its corners.
         """
         ranges = {"p": self.solution.pressure_drop, "T": self.condition.temperature_scale}
-        gaps = [(self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges]
+        gaps = [
+            (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges
+        ]
         return max(float(np.sqrt(np.mean(gap**2))) for gap in gaps)
 
 
@@ -71,7 +73,9 @@ def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
     return substitute(condition, _Solved(solution, parameters), data)
 
 
-def substitute(condition: Condition, fields: Fields, data: list[Series], refinement: float = 1.0) -> Substitution:
+def substitute(
+    condition: Condition, fields: Fields, data: list[Series], refinement: float = 1.0
+) -> Substitution:
     bed, parameters = condition.bed, fields.parameters
     mesh = BedMesh(bed, parameters, refinement)
     start = fields.at(*mesh.whole.doflocs, "T")["T"]

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from pinnbeds.io.bed_fields import bed_dataset
 from pinnbeds.physics.bed import UNITS
 from pinnbeds.problems.bed import data_terms
 from pinnbeds.problems.bed.estimates import Estimate
 from pinnbeds.problems.bed.study import Condition, Study
 from pinnbeds.problems.bed.substitution import GRID, Substitution
-from pinnbeds.io.bed_fields import bed_dataset
 
 
 def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> dict[str, Any]:
@@ -64,12 +64,23 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
     pressures = [c for c in check.comparisons if c.series.kind == "p"]
     if drop is None and condition.drop:
         # The drop of the model's own profile, scaled to fit the pressures.
-        model, data = (np.concatenate([v - v.mean() for v in values]) for values in zip(*((c.solver, c.series.value) for c in pressures), strict=True))
+        model, data = (
+            np.concatenate([v - v.mean() for v in values])
+            for values in zip(*((c.solver, c.series.value) for c in pressures), strict=True)
+        )
         drop = check.solution.pressure_drop * float(model @ data / (model @ model))
     known = drop is not None or "permeability" in condition.stated
     return {
-        "pressure_drop": {"model": check.solution.pressure_drop if known else None, "data": drop, "unit": "Pa"},
-        "max_temperature": {"model": check.solution.max_temperature, "data": observations.max_temperature, "unit": "K"},
+        "pressure_drop": {
+            "model": check.solution.pressure_drop if known else None,
+            "data": drop,
+            "unit": "Pa",
+        },
+        "max_temperature": {
+            "model": check.solution.max_temperature,
+            "data": observations.max_temperature,
+            "unit": "K",
+        },
     }
 
 
@@ -77,7 +88,8 @@ def _operating(check: Substitution) -> dict[str, float | None]:
     bed, section = check.condition.bed, check.condition.settings.bed
     mean = float(check.solver["T"].mean())
     return {
-        "velocity": check.condition.settings.inlet.velocity or bed.mass_flux / bed.fluid.density(bed.inlet_temperature),
+        "velocity": check.condition.settings.inlet.velocity
+        or bed.mass_flux / bed.fluid.density(bed.inlet_temperature),
         "temperature": bed.inlet_temperature,
         "mean_temperature": mean,
         "fluid_conductivity": bed.fluid.conductivity(mean),
@@ -105,7 +117,9 @@ def fields(checks: list[Substitution]) -> xr.Dataset:
     ]
     if len(sets) == 1:
         return sets[0]
-    return xr.concat(sets, pd.Index([c.condition.name for c in checks], name="condition", dtype=object), join="outer")
+    return xr.concat(
+        sets, pd.Index([c.condition.name for c in checks], name="condition", dtype=object), join="outer"
+    )
 
 
 def tables(checks: list[Substitution], unseen: list[Substitution]) -> dict[str, pd.DataFrame]:

@@ -40,13 +40,19 @@ class Trained:
     def arrays(self) -> dict[str, np.ndarray]:
         layout = self.layout
         groups = {"hidden": self.network.hidden(), "parameters": self.parameters, "estimate": layout.estimate}
-        arrays = {f"{group}.{name}": np.asarray(v) for group, values in groups.items() for name, v in values.items()}
-        return arrays | {"weights": self.weights, "layout": np.array([layout.temperature_scale, layout.resolution])}
+        arrays = {
+            f"{group}.{name}": np.asarray(v) for group, values in groups.items() for name, v in values.items()
+        }
+        return arrays | {
+            "weights": self.weights,
+            "layout": np.array([layout.temperature_scale, layout.resolution]),
+        }
 
     @classmethod
     def restore(cls, bed: Bed, arrays: Mapping[str, np.ndarray]) -> "Trained":
         parameters, estimate = (
-            {name: float(value) for name, value in within(arrays, group).items()} for group in ("parameters", "estimate")
+            {name: float(value) for name, value in within(arrays, group).items()}
+            for group in ("parameters", "estimate")
         )
         layout = Layout(bed, estimate, *map(float, arrays["layout"]))
         network = layout.network(np.random.default_rng(0)).with_hidden(within(arrays, "hidden"))
@@ -54,4 +60,8 @@ class Trained:
 
 
 def within(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
-    return {name.removeprefix(f"{prefix}."): value for name, value in arrays.items() if name.startswith(f"{prefix}.")}
+    return {
+        name.removeprefix(f"{prefix}."): value
+        for name, value in arrays.items()
+        if name.startswith(f"{prefix}.")
+    }

@@ -47,7 +47,9 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         found = last.fit.values if last else {}
         estimate = {u.name: found.get(u.name, u.start) for u in shared}
         layouts = [_layout(condition, estimate, resolution) for condition in conditions]
-        formulations = [formulate(*args, shared, d, rng) for *args, d in zip(conditions, layouts, data, strict=True)]  # type: ignore[call-arg, arg-type]
+        formulations = [
+            formulate(*args, shared, d, rng) for *args, d in zip(conditions, layouts, data, strict=True)
+        ]  # type: ignore[call-arg, arg-type]
         if resolution > _FINE[0] and max(f.network.size for f in formulations) > _MOST_WEIGHTS:
             return
         unknowns = list(dict.fromkeys(u for f in formulations for u in f.unknowns))
@@ -75,6 +77,10 @@ def _layout(condition: Condition, estimate: dict[str, float], resolution: float)
 
 def _carried(old: Trained, new: Formulation) -> np.ndarray:
     terms = {term.name: (term.x, term.y) for term in new.terms}
-    points = {name: terms[f"energy in {region}"] for region, name in TEMPERATURES.items() if name in new.network.outputs}
+    points = {
+        name: terms[f"energy in {region}"]
+        for region, name in TEMPERATURES.items()
+        if name in new.network.outputs
+    }
     points |= dict.fromkeys(("stream", "potential", "drop"), terms["Darcy"])
     return transferred(old.network, old.weights, new.network, points)

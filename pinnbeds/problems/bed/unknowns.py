@@ -27,7 +27,7 @@ def shared_unknowns(study: Study) -> list[Unknown]:
         "heat_source": conductance * rise / (1 - (bed.porosity or 0.0)),
     }
     return [
-        Unknown(name, min(max(starts.get(name, 0.0), low), high), scales.get(name), (low, high))
+        Unknown(name, float(min(max(starts.get(name, 0.0), low), high)), scales.get(name), (low, high))
         for name, (low, high) in study.bounds.items()
     ]
 
@@ -37,5 +37,7 @@ def darcy_permeability(condition: Condition) -> float:
     bed, T = condition.bed, condition.typical_temperature
     if not condition.drop:
         return 1e-9
-    permeability = bed.resistance(T, (0.0, 0.0), {"permeability": 1.0}) * bed.mass_flux * bed.length / condition.drop
+    permeability = (
+        bed.resistance(T, (0.0, 0.0), {"permeability": 1.0}) * bed.mass_flux * bed.length / condition.drop
+    )
     return float(permeability) if math.isfinite(permeability) else 1e-9

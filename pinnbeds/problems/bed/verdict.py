@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from pinnbeds.problems.bed.data_terms import UNITS
-from pinnbeds.problems.bed.estimates import Estimate, tiles
+from pinnbeds.problems.bed.estimates import Estimate
 from pinnbeds.problems.bed.substitution import Substitution
+from pinnbeds.problems.bed.tiles import DENSE, pattern, tiles
 
 _MEASUREMENTS = {
     "permeability": "a pressure drop, or pressures at two heights",
@@ -23,7 +24,7 @@ _SEPARATIONS = {
     frozenset({"conductivity", "wall_coefficient"}): _MEASUREMENTS["wall_coefficient"],
     frozenset({"permeability", "conductivity"}): "temperatures inside the bed",
 }
-DEBUG=0
+DEBUG = 0
 _NAMES = {"T": "temperatures", "p": "pressures", "pressure_drop": "pressure drop"}
 _SUSPECTS = {
     "T": "check the walls, the inlet, the heat source, and the data's units and axes",
@@ -67,10 +68,14 @@ def misfit(check: Substitution) -> Iterator[str]:
     """Data that the model plainly cannot fit, whatever the unknowns."""
     for kind in _NAMES:
         if parts := [c for c in check.comparisons if c.series.kind == kind]:
-            x, y, weight = (np.concatenate([getattr(c.series, key) for c in parts]) for key in ("x", "y", "weight"))
-            error = np.concatenate([c.solver - c.series.value for c in parts])
+            x, y, weight = (
+                np.concatenate([getattr(c.series, key) for c in parts]) for key in ("x", "y", "weight")
+            )
+            error = np.concatenate([c.network - c.series.value for c in parts])
             condition = check.condition
-            span = condition.temperature_scale if kind == "T" else condition.drop or check.solution.pressure_drop
+            span = (
+                condition.temperature_scale if kind == "T" else condition.drop or check.solution.pressure_drop
+            )
             if _is_poor(x, y, error / span, error * weight if parts[0].series.stated else None):
                 yield (
                     f"the model cannot fit the {_NAMES[kind]}, missing by {np.sqrt(np.mean(error**2)):.3g} "
@@ -84,20 +89,15 @@ def misfit(check: Substitution) -> Iterator[str]:
 def _is_poor(x: np.ndarray, y: np.ndarray, error: np.ndarray, standardised: np.ndarray | None) -> bool:
     """``error`` is a share of the field's range. Noise is no sign of a wrong model; a pattern is."""
     size = np.sqrt(np.mean(error**2))
-    if len(error) < 100:
-        return bool(size > 0.08 if standardised is None else np.sqrt(np.mean(standardised**2)) > 3 and size > 0.003)
-    broad = _pattern(tiles(x, y, 4), error)
-    rough = np.sqrt(max(size**2 - _pattern(tiles(x, y, min(int(np.sqrt(len(x) / 4)), 16)), error) ** 2, 0))
-    if DEBUG: print(f'      size {size:.4f} broad {broad:.4f} rough {rough:.4f}')
+    if len(error) < DENSE:
+        return bool(
+            size > 0.08 if standardised is None else np.sqrt(np.mean(standardised**2)) > 3 and size > 0.003
+        )
+    broad = pattern(tiles(x, y, 4), error)
+    rough = np.sqrt(max(size**2 - pattern(tiles(x, y, min(int(np.sqrt(len(x) / 4)), 16)), error) ** 2, 0))
+    if DEBUG:
+        print(f"      size {size:.4f} broad {broad:.4f} rough {rough:.4f}")
     return bool(broad > 0.04 or (broad > 0.003 and broad > 2.5 * rough))
-
-
-def _pattern(tile: np.ndarray, error: np.ndarray) -> float:
-    """The root mean square of the tiles' mean errors, less what noise alone would give."""
-    _, tile, counts = np.unique(tile, return_inverse=True, return_counts=True)
-    means = (np.bincount(tile, error) / counts)[tile]
-    noise = np.sum((error - means) ** 2) / max(len(error) - len(counts), 1) * len(counts) / len(error)
-    return float(np.sqrt(max(np.mean(means**2) - 2 * noise, 0)))
 
 
 def _wrong_speed(check: Substitution) -> Iterator[str]:

@@ -1,0 +1,91 @@
+"""pinnbeds beside its peers on the same data, each as a whole process. Run it on a quiet machine.
+
+python benchmarks/bed_peers.py
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+from bed_cases import ROOT
+
+VALIDATION, BLANKET = ROOT / "cases/validation", ROOT / "cases/blanket_u005_T700"
+CASES = sorted(ROOT.glob("cases/blanket_u*"))
+NAMES = ["permeability", "conductivity"]
+FEM, DEEPXDE = ROOT / "benchmarks/bed_peer_fem.py", ROOT / "benchmarks/bed_peer_deepxde.py"
+
+
+def timed(*arguments):
+    """Seconds, the largest process's peak memory in GB, and the JSON lines printed."""
+    started = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        lines = process.stdout.read().splitlines()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    rows = [json.loads(line) for line in lines if line.startswith("{")]
+    return time.perf_counter() - started, usage.ru_maxrss / 2**20, rows
+
+
+def error(found, truth):
+    return float((pd.DataFrame(found)[NAMES] / pd.DataFrame(truth)[NAMES] - 1).abs().max(axis=None))
+
+
+def show(name, seconds, memory, miss=None, ours=None):
+    accuracy = "" if miss is None else f"  error {miss:.4%}"
+    ratio = f"  {seconds / ours:.2f} times ours" if ours else ""
+    print(f"{name:<58}{seconds:9.2f} s {memory:5.2f} GB{accuracy}{ratio}", flush=True)
+
+
+def run(case, out):
+    seconds, memory, _ = timed("-m", "pinnbeds", "run", case, "--out", out)
+    summary = json.loads((out / "summary.json").read_text())
+    return seconds, memory, summary, [{name: summary["parameters"][name]["value"] for name in NAMES}]
+
+
+def main(scratch):
+    truth = [json.loads((VALIDATION / "expected.json").read_text())]
+    run(VALIDATION, scratch / "warm")
+    ours, memory, summary, found = run(VALIDATION, scratch / "validation")
+    show("pinnbeds run, validation", ours, memory, error(found, truth))
+    inverting = summary["timings"]["train"]
+    show("  training and verification alone", inverting, memory)
+    _, memory, (expert,) = timed(DEEPXDE, "expert", VALIDATION, 150)
+    show("expert DeepXDE, imports aside", expert["seconds"], memory, expert["error"], inverting)
+    seconds, memory, found = timed(FEM, VALIDATION)
+    show("finite-element least squares", seconds, memory, error(found, truth), ours)
+
+    ours, memory, _, _ = run(BLANKET, scratch / "blanket")
+    show("pinnbeds run, blanket", ours, memory)
+    seconds, memory, (paper,) = timed(DEEPXDE, "paper", BLANKET, 300)
+    show(
+        "paper's recipe, 60,000 steps from 300",
+        seconds + paper["stretch"] * (60_000 / 300 - 1),
+        memory,
+        ours=ours,
+    )
+
+    jobs = os.cpu_count()
+    truth = timed(FEM, "--jobs", jobs, "--refinement", 2, *CASES)[2]
+    ours, memory, _ = timed("-m", "pinnbeds", "sweep", *CASES, "--out", scratch / "sweep")
+    show("pinnbeds sweep, 20 cases", ours, memory, error(pd.read_csv(scratch / "sweep/sweep.csv"), truth))
+    for refinement in (0.5, 0.75, 1.0):
+        seconds, memory, found = timed(FEM, "--jobs", jobs, "--refinement", refinement, *CASES)
+        show(
+            f"finite-element least squares, 20 cases, refinement {refinement}",
+            seconds,
+            memory,
+            error(found, truth),
+            ours,
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

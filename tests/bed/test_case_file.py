@@ -1,0 +1,88 @@
+import pytest
+from bed_cases import ROOT
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pinnbeds
+from pinnbeds.errors import InputError
+from pinnbeds.io.case import read_case
+from pinnbeds.io.units import to_si
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "value"),
+    [
+        ("12.5mm", "m", 0.0125),
+        ("200 µm", "m", 2e-4),
+        ("100 °C", "K", 373.15),
+        ("100 C", "K", 373.15),
+        ("212 degF", "K", 373.15),
+        ("6.85 MW/m3", "W/m^3", 6.85e6),
+        ("6.85 MW/m³", "W/m^3", 6.85e6),
+        ("0.76 W/mK", "W/(m K)", 0.76),
+        ("0.76 W/m K", "W/(m K)", 0.76),
+        ("0.76 W m-1 K-1", "W/(m K)", 0.76),
+        ("0.76 W/(m °C)", "W/(m K)", 0.76),
+        ("110 W/m2K", "W/(m^2 K)", 110),
+        ("1 darcy", "m^2", 9.869233e-13),
+        ("1.2 bar", "Pa", 1.2e5),
+        ("5 1/mm", "1/m", 5e3),
+        ("5 /m", "1/m", 5),
+        ("18 uPa.s", "Pa s", 1.8e-5),
+    ],
+)
+def test_quantities_as_people_type_them(text, unit, value):
+    assert to_si(text, unit) == pytest.approx(value, rel=1e-6, abs=0)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.text("0129.,e-^*/() mKWsPa°", max_size=14))
+def test_any_text_is_a_number_or_a_clear_refusal(text):
+    try:
+        assert isinstance(to_si(text, "m"), float)
+    except ValueError as error:
+        assert any(word in str(error) for word in ("quantity", "unit", "ambiguous", "too large"))
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"bed.widht": "1 mm", "bed.width": None}, "bed.widht: unknown key: did you mean 'width'"),
+        ({"unknowns.permeabilty": {}}, "did you mean 'permeability'"),
+        ({"bed.width": "12.5 kg"}, "bed.width: 'kg' has the wrong dimension"),
+        ({"bed.width": 0.0125}, "bed.width: 0.0125 is not a quantity"),
+        ({"bed.width": "12,5 mm"}, "ambiguous"),
+        ({"bed.width": "1 m^9^9^9"}, "not a known unit"),
+        ({"bed.length": None}, "bed.length: missing"),
+        ({"bed.porosity": 39.7}, "bed.porosity: should be less than 1"),
+        ({"bed.porosity": None}, "per volume of solid"),
+        ({"bed.shape": "tube"}, "give radius"),
+        ({"bed.unknown_ends": ["inlet"]}, "no open section"),
+        ({"walls.right": None}, "walls.right"),
+        ({"walls.left": "635"}, "walls.left: '635' is no wall"),
+        ({"walls.left": {"ambient": "600 K"}}, "parameters.wall_coefficient: missing"),
+        ({"unknowns.conductivity": None}, "parameters.conductivity: missing"),
+        ({"unknowns.wall_coefficient": {}}, "no wall uses it"),
+        ({"unknowns.conductivity": {"min": "2 W/(m K)", "max": "1 W/(m K)"}}, "no value lies within"),
+        ({"fluid.name": "nitrogn"}, "did you mean 'nitrogen'"),
+        ({"data": None}, "nothing to fit"),
+        ({"conditions": [{"case": "../nowhere*"}]}, "no case matches"),
+    ],
+)
+def test_mistakes_get_one_line(overrides, message):
+    with pytest.raises(InputError) as raised:
+        pinnbeds.check(ROOT / "cases/validation", overrides)
+    assert message in str(raised.value) and "\n" not in str(raised.value)
+
+
+def test_extends_merges_tables_and_errors_name_the_file_at_fault(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "common.toml").write_text('[inlet]\nvelocity = "1 m/s"\ntemperature = "1 K"\n')
+    (tmp_path / "a/case.toml").write_text('extends = "../common.toml"\n[inlet]\ntemperature = "2 K"\n')
+    case = read_case(tmp_path / "a")
+    assert case.document == {"inlet": {"velocity": "1 m/s", "temperature": "2 K"}}
+    assert "common.toml" in str(case.error("inlet.velocity", "wrong"))
+    assert "case.toml" in str(case.error("inlet.temperature", "wrong"))
+    (tmp_path / "common.toml").write_text('extends = "a"')
+    with pytest.raises(InputError, match="circle"):
+        read_case(tmp_path / "a")

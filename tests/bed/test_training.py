@@ -1,0 +1,132 @@
+"""The fast path against stock DeepXDE, and against derivatives known in closed form."""
+
+import numpy as np
+import pytest
+from bed_cases import ROOT
+
+import pinnbeds
+from pinnbeds.physics import bed_equations, jet
+from pinnbeds.problems.bed.data_terms import series
+from pinnbeds.problems.bed.formulate import formulate
+from pinnbeds.problems.bed.networks import Layout
+from pinnbeds.problems.bed.unknowns import shared_unknowns
+from pinnbeds.training.backend import dde, precision
+from pinnbeds.training.formulation import Formulation, Group, Term, Unknown
+from pinnbeds.training.levenberg_marquardt import levenberg_marquardt
+from pinnbeds.training.linearise import Evaluator
+from pinnbeds.training.model import Model
+from pinnbeds.training.network import Features, Layer, Network
+
+
+@pytest.fixture(scope="module")
+def bed():
+    study = pinnbeds.check(ROOT / "cases/validation").inputs.study
+    condition, rng = study.conditions[0], np.random.default_rng(0)
+    layout = Layout(condition.bed, {"conductivity": 0.35}, condition.temperature_scale, 0.5)
+    formulation = formulate(
+        condition, layout, shared_unknowns(study), [s.thinned(50) for s in series(condition)], rng
+    )
+    return condition, formulation, rng.normal(0, 0.003, formulation.network.size), np.array([0.2, -0.3, 0.1])
+
+
+def test_jets_match_closed_forms():
+    a, b = np.random.default_rng(0).uniform(0.5, 2, (2, 20))
+    x, y = jet.coordinates(a, b)
+    f = jet.log(x * y**1.5) + 2**x / y - jet.tanh(x * y)
+    sech = 1 / np.cosh(a * b) ** 2
+    assert f.dx.value == pytest.approx(1 / a + np.log(2) * 2**a / b - b * sech)
+    assert f.dy.dy.value == pytest.approx(-1.5 / b**2 + 2 * 2**a / b**3 + 2 * a**2 * sech * np.tanh(a * b))
+    assert f.dx.dy.value == pytest.approx(-np.log(2) * 2**a / b**2 - sech + 2 * a * b * sech * np.tanh(a * b))
+
+
+def test_stock_adam_sees_the_fast_paths_residuals(bed):
+    _, formulation, weights, theta = bed
+    model = Model(formulation)
+    model.net.flat.assign(weights)
+    for variable, value in zip(model.variables.values(), theta, strict=True):
+        variable.assign(value)
+
+    def fast():
+        state = model.net.flat.numpy(), np.array([variable.numpy() for variable in model.variables.values()])
+        return [
+            np.mean(r**2)
+            for term in formulation.terms
+            for r in Evaluator(formulation, term).evaluate(*state)[0]
+        ]
+
+    before = fast()
+    with precision("float64"):
+        model.compile("adam", lr=1e-4, verbose=0)
+        history, _ = model.train(iterations=20, display_every=20, verbose=0)
+    assert isinstance(model, dde.Model) and isinstance(model.data, dde.data.PDE)
+    assert history.loss_train[0] == pytest.approx(before, rel=1e-6)
+    assert history.loss_train[-1] == pytest.approx(fast(), rel=1e-6)
+    assert sum(fast()) < sum(before) and model.variables["conductivity"].numpy() != theta[1]
+
+
+def test_jacobian_matches_central_differences(bed):
+    _, formulation, weights, theta = bed
+    rng = np.random.default_rng(1)
+    dw, dt = rng.normal(0, 1e-6, len(weights)), rng.normal(0, 1e-5, len(theta))
+    for term in formulation.terms:
+        evaluator = Evaluator(formulation, term)
+        ahead, behind = (evaluator.evaluate(weights + s * dw, theta + s * dt)[0] for s in (1, -1))
+        for rows, a, b in zip(
+            evaluator.linearise(*evaluator.evaluate(weights, theta)), ahead, behind, strict=True
+        ):
+            built = sum(
+                rows.features.jacobian(name, slopes) @ dw[formulation.network.places[name]]
+                for name, slopes in rows.slopes.items()
+            )
+            assert built == pytest.approx(rows.along(dw[:, None])[:, 0], abs=1e-12)
+            assert built + rows.own[:, 1:] @ dt == pytest.approx((a - b) / 2, abs=1e-5 * np.abs(a - b).max())
+
+
+def test_hard_constraints_hold_for_any_weights(bed):
+    condition, formulation, weights, _ = bed
+    parameters = {"permeability": 1e-9}
+
+    def at(a, b):
+        x, y = jet.coordinates(*np.broadcast_arrays(a, b))
+        return x, formulation.transform(
+            x, y, Features(formulation.network, x.value, y.value).outputs(weights), parameters
+        )
+
+    line = np.linspace(1e-4, 0.0099, 9)
+    assert at(0.0, line)[1]["T"].value == pytest.approx(635)
+    assert at(0.0, -line)[1]["T_inlet"].value == pytest.approx(700)
+    assert at(line, 0.01)[1]["potential"].value == pytest.approx(0)
+    assert np.ptp(at(line, 0.0)[1]["potential"].value) < 1e-12
+    x, fields = at(line, line[::-1])
+    flux = bed_equations.mass_flux(condition.bed, x, fields["stream"])
+    assert np.abs(flux[0].dx.value).max() > 1e-3
+    assert bed_equations.continuity(condition.bed, x, flux).value == pytest.approx(0, abs=1e-10)
+
+
+def test_optimiser_knows_no_problem():
+    """-k laplacian(u) = f on the unit square, with u = sin(pi x) sin(pi y) and k = 2.5."""
+    rng = np.random.default_rng(0)
+    layers = (
+        Layer.spread(lambda x, y, xp: 2 * x - 1, 9, rng),
+        Layer.spread(lambda x, y, xp: 2 * y - 1, 9, rng),
+    )
+    square = dde.geometry.Rectangle([0, 0], [1, 1])
+    a, b = square.uniform_points(300).T.astype(float)
+    exact = np.sin(np.pi * a) * np.sin(np.pi * b)
+
+    def poisson(x, y, fields, parameters):
+        return [parameters["k"] * (fields["u"].dx.dx + fields["u"].dy.dy) + 2.5 * 2 * np.pi**2 * exact]
+
+    terms = [
+        Term("Poisson", a, b, poisson, 1e-3),
+        Term("data", a, b, lambda x, y, fields, parameters: [fields["u"] - exact], group=Group("u")),
+    ]
+    formulation = Formulation(
+        Network({"u": [layers]}),
+        lambda x, y, raw, parameters: {"u": x * (1 - x) * y * (1 - y) * raw["u"]},
+        terms,
+        [Unknown("k", 0.1)],
+        square,
+    )
+    fit = levenberg_marquardt([Model(formulation)])
+    assert fit.settled and fit.values["k"] == pytest.approx(2.5, rel=1e-4)

@@ -1,0 +1,80 @@
+"""Cases whose answer must not be trusted."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from bed_cases import BLANKET, ROOT, TUBE, case, known_answer, thermocouples, write
+from click.testing import CliRunner
+
+from pinnbeds.cli import main
+
+VALIDATION, PORES = ROOT / "cases/validation", Path(__file__).parent / "pore_scale"
+
+
+@pytest.mark.parametrize("folder", [VALIDATION, PORES])
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"walls__left": "600 K"},
+        {"walls__left": "635 degC"},
+        {"walls__left": "symmetry", "walls__right": "635 K"},
+        {"bed__heat_source": "6.85 kW/m^3"},
+        {"inlet__temperature": "500 K"},
+    ],
+)
+def test_wrong_case_cannot_fit(invert, folder, mistake):
+    summary = invert(folder, **mistake).summary
+    assert not summary["converged"]
+    assert any("cannot fit the temperatures" in reason for reason in summary["reasons"])
+
+
+def test_pressure_drop_in_the_wrong_unit(invert):
+    assert "pressure_drop" in invert(PORES, data__pressure_drop="23.718 mbar").summary["reasons"][0]
+
+
+def test_bound_that_holds_the_fit_back(invert):
+    summary = invert(PORES, unknowns__conductivity={"max": "0.73 W/(m K)"}).summary
+    assert summary["parameters"]["conductivity"]["value"] == pytest.approx(0.73)
+    assert "max bound" in summary["reasons"][0]
+
+
+def test_permeability_without_pressures_exits_with_3(tmp_path):
+    folder = write(
+        tmp_path, case(TUBE), ["permeability", "conductivity", "wall_coefficient"], thermocouples(0.5, 0)
+    )
+    done = CliRunner().invoke(main, ["run", str(folder)])
+    assert done.exit_code == 3 and "permeability is undetermined" in " ".join(done.output.split())
+
+
+def test_source_and_conductivity_when_only_their_ratio_matters(invert, tmp_path):
+    still = case(BLANKET, inlet__velocity="1e-6 m/s", bed={"inlet_section": None, "outlet_section": None})
+    folder = known_answer(
+        tmp_path / "bed", still, {"conductivity": 0.7, "heat_source": 5e6}, {"permeability": 1e-9}
+    )
+    summary = invert(folder).summary
+    assert [entry["value"] for entry in summary["parameters"].values()] == [None, None]
+    assert "cannot tell them apart: measure" in summary["reasons"][0]
+
+
+def test_one_flow_rate_cannot_separate_viscous_from_inertial_drag(invert, tmp_path):
+    bed = case(TUBE, walls__outer="adiabatic", data__pressure_drop="500 Pa")
+    assert (
+        "several flow rates"
+        in invert(write(tmp_path / "bed", bed, ["permeability", "forchheimer"])).summary["reasons"][0]
+    )
+
+
+def test_network_too_coarse_for_the_solver(invert, monkeypatch):
+    from pinnbeds.problems.bed import tuned
+
+    monkeypatch.setattr(tuned, "_FINE", (0.5,))
+    assert "disagree" in invert(VALIDATION).summary["reasons"][0]
+
+
+def test_fit_that_has_not_settled(invert, monkeypatch):
+    from pinnbeds.problems.bed import tuned
+
+    train = tuned.levenberg_marquardt
+    monkeypatch.setattr(tuned, "levenberg_marquardt", lambda *a, **k: replace(train(*a, **k), settled=False))
+    assert "not settled" in invert(VALIDATION).summary["reasons"][0]
