@@ -1,0 +1,1 @@
+"""Flow and heat among resolved pebbles, by finite volumes with walls placed inside the cells."""

@@ -1,0 +1,50 @@
+"""One case, from its file to its samples."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pinnbeds.io.case import Case
+from pinnbeds.io.pore_record import Destination
+from pinnbeds.simulate.pores.geometry import cut
+from pinnbeds.simulate.pores.plan import read_plan
+from pinnbeds.simulate.pores.sample import draw_samples, write_field, write_pebbles
+from pinnbeds.simulate.pores.solver import TOLERANCE, solve
+
+
+def simulate_pores(
+    case: Case,
+    out: Path | None = None,
+    field: bool = False,
+    progress: Callable[[str], None] = lambda text: None,
+) -> dict[str, Any]:
+    """Solve the case and write its data, into the case or a new one in ``out``. Returns the record, in SI."""
+    plan, destination = read_plan(case), Destination(case, out)
+    destination.check(["field.vtk", "pebbles.csv"] if field else [])
+    cells = [count - 2 for count in plan.grid.shape]
+    task = f"{case.name}: {len(plan.packing.radii):,} pebbles on {np.prod(cells):,} cells"
+    progress(task)
+    solution = solve(
+        cut(plan.grid, plan.packing),
+        plan.setup,
+        lambda error: progress(f"{task}: error {error:.1e}, to reach {TOLERANCE:.0e}"),
+    )
+    figures = {
+        "porosity": plan.porosity,
+        "reynolds": plan.reynolds,
+        "pressure_drop": solution.pressure_drop,
+        "max_temperature": solution.max_temperature,
+        "mass_imbalance": solution.mass_imbalance,
+        "energy_imbalance": solution.energy_imbalance,
+    }
+    record = {"pebbles": len(plan.packing.radii), "resolution": plan.section.resolution, "cells": cells}
+    record |= {name: float(f"{value:.6g}") for name, value in figures.items()}
+    extras = {
+        "field.vtk": partial(write_field, solution),
+        "pebbles.csv": partial(write_pebbles, plan.packing),
+    }
+    destination.write(draw_samples(plan, solution), record, extras if field else {})
+    return record
