@@ -4,7 +4,8 @@
 
 The simulated fields are the blanket's finite-element solution, plus ripples of the size that pebbles leave
 and a cold layer at the wall. The smooth model cannot fit those, so its answer depends on where the points
-are: four fifths of the large export lie in a thin wall layer or near the inlet corner.
+are: four fifths of the large export lie in a thin wall layer or near the inlet corner. A third run,
+with the volume weights switched off, shows the bias that they remove.
 """
 
 import json
@@ -26,6 +27,11 @@ from pinnbeds.io.result_csv import write_csv
 TRUTH = {"permeability": 1.01e-9, "conductivity": 0.76}
 SIZE = np.array([[0.0125], [0.01], [0.006]])
 LINES = 401
+UNWEIGHTED = (
+    "-c",
+    "from pinnbeds.io import bed_data_weights; bed_data_weights._EVEN = float('inf');"
+    "from pinnbeds.cli import main; main()",
+)
 
 
 def export(grids, count, refined):
@@ -41,14 +47,14 @@ def export(grids, count, refined):
     return pd.DataFrame(columns).round(dict(zip(columns, (8, 8, 8, 5, 3), strict=True)))
 
 
-def run(folder):
+def run(folder, command=("-m", "pinnbeds")):
     start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, "-m", "pinnbeds", "run", folder], stdout=subprocess.DEVNULL)
+    child = subprocess.Popen([sys.executable, *command, "run", folder], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - start
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 3):
         sys.exit(f"{folder.name}: exit status {os.waitstatus_to_exitcode(status)}")
-    found = json.loads((folder / "results/summary.json").read_text())["parameters"]
+    found = json.loads((folder / "results/summary.json").read_text())
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, found
 
 
@@ -69,15 +75,18 @@ def main():
         with ProcessPoolExecutor(1) as pool:
             pool.submit(prepare, Path(scratch), rows).result()
         small, large = (run(Path(scratch, name)) for name in ("small", "large"))
+        unweighted = run(Path(scratch, "large"), UNWEIGHTED)
     for count, (seconds, cpu, memory, _) in ((10_000, small), (rows, large)):
         print(f"{count:>9,} rows: {seconds:5.1f} s, {cpu:5.1f} s of CPU, {memory:.2f} GB")
     print(f"time ratio {large[0] / small[0]:.2f} (CPU {large[1] / small[1]:.2f})")
-    for name in TRUTH:
-        a, b = small[3][name], large[3][name]
-        print(
-            f"{name}: {a['value']:.5g} +- {a['std']:.2g} and {b['value']:.5g} +- {b['std']:.2g}, "
-            f"{abs(a['value'] - b['value']) / b['std']:.2f} standard errors apart"
-        )
+    for label, (*_, summary) in (("even", small), ("refined", large), ("refined, unweighted", unweighted)):
+        print(f"{label}: converged {summary['converged']}")
+        for name in TRUTH:
+            even, found = small[3]["parameters"][name], summary["parameters"][name]
+            apart = abs(found["value"] - even["value"]) / even["std"]
+            print(
+                f"  {name} {found['value']:.5g} +- {found['std']:.2g}, {apart:.1f} standard errors from even"
+            )
 
 
 if __name__ == "__main__":

@@ -122,7 +122,8 @@ def _read_files(
     files: list[Path], case: Case, data: DataSection, bed: "BedSection"
 ) -> tuple[list[Readings], dict[str, InputError]]:
     """Each file's readings, and an error for each kind that seems to be there under an unknown name."""
-    readings, unread, rows = [], {}, 0
+    readings, rows = [], 0
+    unread: dict[str, InputError] = {}
     unused: dict[str, list[str]] = {}
     for file in files:
         table = read_with(file, KEYS, data.settings)

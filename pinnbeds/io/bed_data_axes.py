@@ -82,7 +82,8 @@ class Placement:
 def choose_placement(present: Collection[str], data: DataSection, bed: "BedSection") -> Placement:
     """What the case states, completed from the coordinates ``present``. The flow's may be missing."""
     stated_across = (data.axes.across or " ")[-1]
-    flow = data.axes.flow or next((key for key in "yzx" if key in present and key != stated_across), "y")
+    usual = next((key for key in "yzx" if key in present and key != stated_across), "y")
+    flow: str = data.axes.flow or usual
     if flow == "x" and not (data.axes.flow or data.axes.across or "r" in present or len(present) == 1):
         flow = "y"
     others = tuple(key for key in "xyz" if key in present and key != flow[-1])

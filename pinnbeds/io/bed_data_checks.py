@@ -35,6 +35,16 @@ def require_velocity(table: Table, fit: Fit, v: np.ndarray) -> None:
         raise _turn(table, "the velocity points against the flow", _reversed(fit.placement.flow))
 
 
+def require_cross_flow(table: Table, key: str, u: np.ndarray, inlet_speed: float) -> None:
+    """A lone column U is often the speed along the flow. Between two walls the flow across is far slower."""
+    if len(u) and abs(u.mean()) > 0.7 * inlet_speed + 3 * u.std() / np.sqrt(len(u)):
+        header, remedy = table.columns[key].header, table.settings.remedy(f"columns.{key}", "", "")
+        raise InputError(
+            f"{table.name}: column {header!r} is read as the velocity across the flow, but averages "
+            f"{u.mean():.3g} m/s: if it is along the flow, name it as columns.axial; or else {remedy}"
+        )
+
+
 def require_pressure(table: Table, fit: Fit, p: np.ndarray) -> None:
     """``fit`` holds the points of ``p``."""
     if len(p) < 5:

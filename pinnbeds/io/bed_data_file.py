@@ -45,7 +45,7 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: "BedSection"
     within = int((in_bed(x, y, bed, sections=True) & has_reading).sum())
     x, y, coordinates = x[rows], y[rows], {key: values[rows] for key, values in coordinates.items()}
 
-    factors = {key: {key: 1.0} for key in ("p", "T") if key in measured}
+    factors: dict[str, dict] = {key: {key: 1.0} for key in ("p", "T") if key in measured}
     factors |= placement.velocities(coordinates, bed, measured)
     used = list(dict.fromkeys(key for parts in factors.values() for key in parts))
     clues = Clues(case, table, in_metres=inferred == dict.fromkeys(coordinates, "m"))
@@ -66,6 +66,8 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: "BedSection"
             used.append(key)
         if kind == "T":
             checks.require_positive(table, "T", values["T"][known], rows[known], "above absolute zero")
+        elif kind == "u" and "v" not in factors:
+            checks.require_cross_flow(table, next(iter(parts)), values["u"][known], clues.inlet_speed)
         elif check := {"p": checks.require_pressure, "v": checks.require_velocity}.get(kind):
             some = known[:: 1 + len(known) // JUDGED]
             check(table, sample_fit(coordinates, some, placement, bed), values[kind][some])

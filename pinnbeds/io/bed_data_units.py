@@ -48,12 +48,16 @@ class Clues:
             raise self.table.unitless(
                 key, likely, f"{values.min():.4g} to {values.max():.4g} could be K or degC"
             )
-        bed = self._stated[1]
         # Pores and heating speed the flow up some times, and the next smaller unit would a hundred times.
-        is_slow = np.mean(np.abs(values)) < 15 * bed.mass_flux / bed.fluid.density(bed.inlet_temperature)
+        is_slow = np.mean(np.abs(values)) < 15 * self.inlet_speed
         if self.in_metres and is_slow and not self.table.doubt(key):
             return "m/s"
         raise self.table.unitless(key, "m/s")
+
+    @property
+    def inlet_speed(self) -> float:
+        bed = self._stated[1]
+        return bed.mass_flux / bed.fluid.density(bed.inlet_temperature)
 
     @property
     def _temperatures(self) -> tuple[float, float]:
@@ -70,7 +74,7 @@ class Clues:
         heating = [settings.bed.heat_source or 0.0, *(wall.heat_flux for wall in bed.walls)]
         if T.min() <= 0 or (T.min() < low - margin and min(heating) >= 0):
             return False
-        source_unknown = "heat_source" in settings.unknowns.model_fields_set  # type: ignore[attr-defined]
+        source_unknown = "heat_source" in settings.unknowns.model_fields_set
         if not (any(heating) or source_unknown or bed.unknown_ends):
             # With no heating, every temperature lies between those of the inlet and the walls.
             readings = (T, T + 273.15, (T + 459.67) / 1.8)
@@ -103,8 +107,8 @@ class Clues:
             return False
         if settings.data and settings.data.pressure_drop:
             return bool(0.4 < gradient * bed.length / settings.data.pressure_drop < 2.5)
-        porosity, T = bed.porosity or 0.4, bed.inlet_temperature
-        permeability = bed.fluid.viscosity(T) * bed.mass_flux / bed.fluid.density(T) / gradient
+        porosity = bed.porosity or 0.4
+        permeability = bed.fluid.viscosity(bed.inlet_temperature) * self.inlet_speed / gradient
         grain = (180 * permeability * (1 - porosity) ** 2 / porosity**3) ** 0.5
         if settings.bed.pebble_diameter:
             return bool(0.2 < grain / settings.bed.pebble_diameter < 2)

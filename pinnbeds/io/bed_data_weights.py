@@ -18,6 +18,8 @@ FEWEST_IN_A_MESH = 200
 _SIGNIFICANT = 2.2
 """Kolmogorov's statistic, which uniform points pass once in 8,000 tries."""
 _FEWEST_IN_A_CELL = 8
+_SMALLEST_CELL = 1e-3
+_STEPS = 1e6
 JUDGED = 20_000
 """The most points that a test of their spread looks at."""
 _EVEN = 1.8
@@ -26,7 +28,6 @@ _LARGEST_SHARE = 0.01
 
 
 Span = tuple[float, float]
-_UNBOUNDED = (-np.inf, np.inf)
 
 
 def generator() -> np.random.Generator:
@@ -55,7 +56,7 @@ def is_mesh(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _some(values: np.ndarray) -> np.ndarray:
-    return values if len(values) <= JUDGED else generator().choice(values, JUDGED)
+    return values if len(values) <= JUDGED else generator().choice(values, JUDGED, replace=False)
 
 
 def _mesh_volumes(x: np.ndarray, y: np.ndarray, depth: np.ndarray, bed: "BedSection") -> np.ndarray:
@@ -63,7 +64,7 @@ def _mesh_volumes(x: np.ndarray, y: np.ndarray, depth: np.ndarray, bed: "BedSect
     across, along = (x, bed.span), (y, (0.0, bed.length))
     area = (x**2, (bed.span[0] ** 2, bed.span[1] ** 2)) if radial else across
     if len(np.unique(_some(depth).round(9))) > 2:  # a plane through a tube's axis has two angles
-        return _volumes([area, along, (depth, _UNBOUNDED)])
+        return _volumes([area, along, (depth, (-np.inf, np.inf))])
     in_plane = _volumes([across, along])
     # A table of radii may have been spread evenly over the tube's volume instead of over its plane.
     return (
@@ -77,8 +78,8 @@ def _volumes(axes: Sequence[tuple[np.ndarray, Span]]) -> np.ndarray:
     for values, span in axes:
         if extent := np.ptp(values):
             # Whole numbers, so that a plane of a grid stays one despite rounding.
-            grid.append(np.rint((values - values.min()) * (1e6 / extent)).astype(np.int32))
-            walls.append((np.array(span) - values.min()) * (1e6 / extent))
+            grid.append(np.rint((values - values.min()) * (_STEPS / extent)).astype(np.int32))
+            walls.append((np.array(span) - values.min()) * (_STEPS / extent))
     members, boxes = zip(*_cells(grid), strict=True)
     counts, weight = np.array([len(rows) for rows in members]), np.ones(len(grid[0]))
     if _contrast(counts, np.diff(boxes).prod(axis=(1, 2)) / counts) <= _EVEN:
@@ -92,17 +93,18 @@ def _volumes(axes: Sequence[tuple[np.ndarray, Span]]) -> np.ndarray:
 
 def _cells(grid: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The rows and the box of each cell within which the points are evenly spread."""
-    random = generator()
-    stack = [(np.arange(len(grid[0])), np.array([_UNBOUNDED] * len(grid)))]
+    stack = [(np.arange(len(grid[0])), np.array([[-_STEPS, 2 * _STEPS]] * len(grid)))]
     while stack:
         rows, box = stack.pop()
-        judged = rows if len(rows) <= JUDGED else random.choice(rows, JUDGED)
+        judged = _some(rows)
         lines = [np.unique(axis[judged], return_counts=True) for axis in grid]
         box = np.array([_shrunk(side, at) for side, (at, _) in zip(box, lines, strict=True)])
         cuts = [_best_cut(side, *line) for side, line in zip(box, lines, strict=True)]
         worst = cuts.index(max(cuts))
         departure, cut = cuts[worst]
-        if departure * np.sqrt(len(judged)) < _SIGNIFICANT:
+        # Nodes that several elements share are written several times, and are no further evidence.
+        distinct = len(np.unique(sum(axis[judged].astype(np.int64) << 20 * k for k, axis in enumerate(grid))))
+        if departure * np.sqrt(distinct) < _SIGNIFICANT or np.prod(np.diff(box) / _STEPS) < _SMALLEST_CELL:
             yield rows, box
             continue
         below = grid[worst][rows] < cut

@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,8 @@ def draft_case(data_file: Path, folder: Path) -> str:
 
 def _read(file: Path) -> tuple[Table, list[str]]:
     """The table, read in one of the ways that it can be, and a line for each choice left to the user."""
-    settings, lines = Settings(section=None), []
+    settings = Settings(section=None)
+    lines: list[str] = []
     while True:
         try:
             return read_with(file, KEYS, settings), lines
@@ -80,9 +82,8 @@ def _read(file: Path) -> tuple[Table, list[str]]:
             if lines.count(lines[-1]) > 1:
                 raise
             name, _, key = doubt.key.partition(".")
-            settings = replace(
-                settings, **{name: {**settings.columns, key: doubt.value} if key else doubt.value}
-            )  # type: ignore[arg-type]
+            choice: Any = {**settings.columns, key: doubt.value} if key else doubt.value
+            settings = replace(settings, **{name: choice})
 
 
 def _flow_axis(coordinates: dict[str, np.ndarray], p: np.ndarray) -> str:
@@ -165,7 +166,7 @@ def _is_packed(y: np.ndarray, p: np.ndarray) -> bool:
 
 
 def _units(table: Table) -> list[str]:
-    lines = {}
+    lines: dict[str, str] = {}
     for key in (*COORDINATES, *MEASURED):
         if key in table and table.columns[key].unit is None:
             why = table.doubt(key) or f"{_quoted(table.columns[key].header)} has no unit"

@@ -193,6 +193,8 @@ def test_a_transient_needs_its_time(observe, field):
         (lambda f: f.assign(**{Y: f[Y].mask(f.index == 5)}), {}, "line 7: a reading has no 'y"),
         (lambda f: f.assign(**{P: (f[P] + 1.2e5).round(-1)}), {}, "rounding leaves the pressure"),
         (lambda f: f.rename(columns={T: "Gas (K)"}), {}, r'columns\.T = "Gas \(K\)"'),
+        (lambda f: f.assign(**{"U (m/s)": 0.05}), {}, r"across the flow.*columns\.axial"),
+        (lambda f: f.assign(**{"V (V)": 12}), {}, r'wrong dimension.*columns\.v = ""'),
         (lambda f: f[[P, T]], {}, "no coordinates"),
         (lambda f: f[[X, Y]], {}, "no readings"),
         (lambda f: f.rename(columns={X: "r (m)"}), {}, 'shape = "tube"'),

@@ -33,6 +33,7 @@ def test_grids_lines_sensors_and_tubes_have_weights_of_one():
         lattice([0, 0.5, 1], np.linspace(0, 1, 300)),
         (np.zeros(500), y[:500]),
         (np.tile(x[:24] ** 4, 100), np.tile(y[:24] ** 4, 100)),
+        (np.repeat(x[:500], 8), np.repeat(y[:500], 8)),
         (x, y, None, True),
         (np.sqrt(x), y, None, True),
         (np.sqrt(x), y, z, True),

@@ -24,7 +24,7 @@ def choose_columns(
         if key in chosen or settings.columns.get(key) == "":
             continue
         free = (i for i in range(len(sheet.headers)) if i not in chosen.values())
-        ranks = {i: found for i in free if (found := rank(sheet.aliases.get(i, sheet.headers[i]), key))}
+        ranks = {i: order for i in free if (order := rank(sheet.aliases.get(i, sheet.headers[i]), key))}
         if best := [i for i in ranks if ranks[i] == min(ranks.values())]:
             chosen[key] = _only(sheet, key, best, settings) if QUANTITIES[key].si else best[0]
     return chosen, unused

@@ -42,9 +42,11 @@ class Quantity:
     names: tuple[str, ...]
 
 
-def _axis(axis: str, number: int) -> Quantity:
+def _axis(axis: str, number: int, *others: str) -> Quantity:
     word = "(coord(inate)?|pos(ition)?|centroid|cent(er|re)|points?)"
-    return Quantity(f"the coordinate {axis}", "m", (axis, f"{axis}{word}|{word}{axis}|points{number}"))
+    return Quantity(
+        f"the coordinate {axis}", "m", (axis, f"{axis}{word}|{word}{axis}|points{number}", *others)
+    )
 
 
 def _component(name: str, axis: str, index: str) -> Quantity:
@@ -61,8 +63,8 @@ def _accuracy(of: Quantity) -> Quantity:
 QUANTITIES = {
     "x": _axis("x", 0),
     "y": _axis("y", 1),
-    "z": _axis("z", 2),
-    "r": Quantity("the radius r", "m", ("r|radius|radii|(r|radial)(coord(inate)?|pos(ition)?)",)),
+    "z": _axis("z", 2, "axial(pos(ition)?|distance)"),
+    "r": Quantity("the radius r", "m", ("r|radius|radii|(r|radial)(coord(inate)?|pos(ition)?|distance)",)),
     "d": Quantity("the diameter d", "m", ("d|dia(m(eter)?)?",)),
     "u": _component("u", "x", "i"),
     "v": _component("v", "y", "j"),

@@ -94,10 +94,14 @@ class Table:
         try:
             factor, offset = conversion(unit, si)
         except ValueError as error:
-            fault = "its unit is not UTF-8 text: save the file as UTF-8" if "\ufffd" in unit else str(error)
-            name = unit_key(key)
-            remedy = self.settings.remedy(f"units.{name}", si, "correct the header")
-            raise InputError(f"{self.name}: column {column.header!r}: {fault}, or {remedy}") from None
+            if "\ufffd" in unit:
+                example = {"K": "degC", "m": "um"}.get(si, si)
+                remedy = self.settings.remedy(f"units.{unit_key(key)}", example, "spell it so")
+                fault = f"its unit is not UTF-8 text: save the file as UTF-8, or, for {example}, {remedy}"
+            else:
+                remedy = self.settings.remedy(f"columns.{key}", "", "rename it")
+                fault = f"{error}; if it is not {QUANTITIES[key].title}, {remedy}"
+            raise InputError(f"{self.name}: column {column.header!r}: {fault}") from None
         if (factor, offset) == (1, 0):
             return column.values
         return column.values * factor + (0 if difference else offset)

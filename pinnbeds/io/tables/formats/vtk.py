@@ -35,7 +35,7 @@ def read(path: Path) -> list[Sheet] | None:
     if sum(map(_is_field, mesh.cell_data)) > sum(map(_is_field, fields)):
         points = np.concatenate([_centres(mesh.points, block.data) for block in mesh.cells])
         fields = {name: np.concatenate(blocks) for name, blocks in mesh.cell_data.items()}
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, array in {**fields, "Points": points}.items():
         parts = np.reshape(array, (len(points), -1)).T.astype(float)
         columns |= {name: parts[0]} if len(parts) == 1 else {f"{name}:{i}": a for i, a in enumerate(parts)}
