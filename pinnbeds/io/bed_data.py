@@ -3,12 +3,12 @@
 import glob
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pinnbeds.errors import InputError
 from pinnbeds.io import bed_data_weights as weights
+from pinnbeds.io.bed_case import BedSection
 from pinnbeds.io.bed_data_axes import in_bed
 from pinnbeds.io.bed_data_file import Readings, read_readings
 from pinnbeds.io.bed_data_fit import length_unit, sample_fit
@@ -18,9 +18,6 @@ from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Settings, Source, Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
-
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedSection
 
 __all__ = ["DataSection", "Observations", "Samples", "read_observations", "read_points"]
 
@@ -54,7 +51,7 @@ class Observations:
     notes: list[str]
 
 
-def read_observations(case: Case, data: DataSection, bed: "BedSection") -> Observations:
+def read_observations(case: Case, data: DataSection, bed: BedSection) -> Observations:
     files = _files(case, data)
     readings, unread = _read_files(files, case, data, bed)
     description = [line for one in readings for line in one.description]
@@ -81,7 +78,7 @@ def read_observations(case: Case, data: DataSection, bed: "BedSection") -> Obser
     )
 
 
-def read_points(source: Source, data: DataSection | None, bed: "BedSection") -> tuple[np.ndarray, np.ndarray]:
+def read_points(source: Source, data: DataSection | None, bed: BedSection) -> tuple[np.ndarray, np.ndarray]:
     """The position of every row in the bed's frame.
 
     The file has the axes and origin of the case's data or, if it lacks one of those axes, the bed's own.
@@ -119,7 +116,7 @@ def _files(case: Case, data: DataSection) -> list[Path]:
 
 
 def _read_files(
-    files: list[Path], case: Case, data: DataSection, bed: "BedSection"
+    files: list[Path], case: Case, data: DataSection, bed: BedSection
 ) -> tuple[list[Readings], dict[str, InputError]]:
     """Each file's readings, and an error for each kind that seems to be there under an unknown name."""
     readings, rows = [], 0

@@ -2,14 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pinnbeds.io.bed_case import BedSection
 from pinnbeds.io.bed_data_section import DataSection
-
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedSection
 
 Coordinates = Mapping[str, np.ndarray]
 COMPONENT = {"x": "u", "y": "v", "z": "w"}
@@ -32,7 +29,7 @@ class Placement:
     def along(self, coordinates: Coordinates, axis: str) -> np.ndarray:
         return sign(axis) * (coordinates[axis[-1]] - self.origin.get(axis[-1], 0.0))
 
-    def place(self, coordinates: Coordinates, bed: "BedSection") -> tuple[np.ndarray, np.ndarray]:
+    def place(self, coordinates: Coordinates, bed: BedSection) -> tuple[np.ndarray, np.ndarray]:
         y = self.along(coordinates, self.flow)
         parts = [self.along(coordinates, axis) for axis in self.across]
         if not parts:
@@ -52,7 +49,7 @@ class Placement:
         return coordinates[rest[0]] if rest and "r" not in coordinates else None
 
     def velocities(
-        self, coordinates: Coordinates, bed: "BedSection", present: Collection[str]
+        self, coordinates: Coordinates, bed: BedSection, present: Collection[str]
     ) -> dict[str, dict]:
         """For ``u`` and ``v``, the factor on each of the file's components that contributes."""
         along = "axial" if "axial" in present else _component(self.flow, coordinates, present)
@@ -79,7 +76,7 @@ class Placement:
         return f"flow along {self.flow}{across.format(*self.across)}{origin}"
 
 
-def choose_placement(present: Collection[str], data: DataSection, bed: "BedSection") -> Placement:
+def choose_placement(present: Collection[str], data: DataSection, bed: BedSection) -> Placement:
     """What the case states, completed from the coordinates ``present``. The flow's may be missing."""
     stated_across = (data.axes.across or " ")[-1]
     usual = next((key for key in "yzx" if key in present and key != stated_across), "y")
@@ -98,7 +95,7 @@ def choose_placement(present: Collection[str], data: DataSection, bed: "BedSecti
     return Placement(flow, across, data.origin.model_dump(exclude_none=True))
 
 
-def in_bed(x: np.ndarray, y: np.ndarray, bed: "BedSection", sections: bool = False) -> np.ndarray:
+def in_bed(x: np.ndarray, y: np.ndarray, bed: BedSection, sections: bool = False) -> np.ndarray:
     slack = 1 + _ROUNDING
     low, high = (
         (-bed.inlet_section * slack, bed.length + bed.outlet_section * slack) if sections else (0, bed.length)

@@ -1,12 +1,12 @@
 """One file's readings, in SI and in the bed's frame."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pinnbeds.errors import InputError
 from pinnbeds.io import bed_data_checks as checks
+from pinnbeds.io.bed_case import BedSection
 from pinnbeds.io.bed_data_axes import in_bed
 from pinnbeds.io.bed_data_fit import sample_fit
 from pinnbeds.io.bed_data_positions import locate, raw_coordinates
@@ -15,9 +15,6 @@ from pinnbeds.io.bed_data_units import Clues
 from pinnbeds.io.bed_data_weights import JUDGED
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
-
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedSection
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Readings:
     notes: list[str]
 
 
-def read_readings(table: Table, case: Case, data: DataSection, bed: "BedSection") -> Readings:
+def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) -> Readings:
     measured = [key for key in MEASURED if key in table and np.isfinite(table.columns[key].values).any()]
     has_reading = _with_readings(table, measured)
     coordinates, placement, inferred = locate(

@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pinnbeds.errors import InputError
+from pinnbeds.io.bed_case import BedSection
 from pinnbeds.io.bed_data_axes import Coordinates, Placement, in_bed, sign
 from pinnbeds.io.bed_data_section import DataSection
 from pinnbeds.io.bed_data_weights import JUDGED, generator
 from pinnbeds.io.tables import Table
-
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedSection
 
 LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254}
 _DENSE = 50
@@ -31,7 +28,7 @@ class Fit:
 
     coordinates: Coordinates
     placement: Placement
-    bed: "BedSection"
+    bed: BedSection
 
     @property
     def points(self) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +108,7 @@ class Fit:
             yield replace(self, placement=replace(placement, origin={**origin, **placement.origin}))
 
 
-def sample_fit(coordinates: Coordinates, rows: np.ndarray, placement: Placement, bed: "BedSection") -> Fit:
+def sample_fit(coordinates: Coordinates, rows: np.ndarray, placement: Placement, bed: BedSection) -> Fit:
     if len(rows) > JUDGED:
         rows = generator().choice(rows, JUDGED)
     return Fit({key: values[rows] for key, values in coordinates.items()}, placement, bed)

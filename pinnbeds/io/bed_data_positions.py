@@ -1,17 +1,13 @@
 """A file's coordinates, in metres, and the axes that place them in the bed."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from pinnbeds.errors import InputError
+from pinnbeds.io.bed_case import BedSection
 from pinnbeds.io.bed_data_axes import Placement, choose_placement
 from pinnbeds.io.bed_data_fit import length_unit, require_fit, sample_fit
 from pinnbeds.io.bed_data_section import COORDINATES, DataSection
 from pinnbeds.io.tables import Table
-
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedSection
 
 
 def raw_coordinates(table: Table) -> tuple[dict[str, np.ndarray], list[str]]:
@@ -24,7 +20,7 @@ def raw_coordinates(table: Table) -> tuple[dict[str, np.ndarray], list[str]]:
     ]
 
 
-def find_placement(table: Table, data: DataSection, bed: "BedSection", taps: bool = False) -> Placement:
+def find_placement(table: Table, data: DataSection, bed: BedSection, taps: bool = False) -> Placement:
     """Pressure ``taps`` need no position across the flow."""
     present = [key for key in COORDINATES if key in table]
     placement = choose_placement(present, data, bed)
@@ -41,7 +37,7 @@ def find_placement(table: Table, data: DataSection, bed: "BedSection", taps: boo
 
 
 def locate(
-    table: Table, rows: np.ndarray, data: DataSection, bed: "BedSection", taps: bool
+    table: Table, rows: np.ndarray, data: DataSection, bed: BedSection, taps: bool
 ) -> tuple[dict[str, np.ndarray], Placement, dict[str, str]]:
     """Every row's coordinates, a placement under which ``rows`` fit the bed, and the units inferred."""
     coordinates, bare = raw_coordinates(table)

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pinnbeds.io.bed_case import BedCase
+from pinnbeds.io.bed_conditions import read_bed
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
 from pinnbeds.io.tables.table import SI
-
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedCase
-    from pinnbeds.physics.bed import Bed
+from pinnbeds.physics.bed import Bed
 
 _LARGEST_GRAIN = 0.01
 
@@ -25,11 +23,7 @@ class Clues:
     """Whether the coordinates are in metres with no header that says so, as in a file that is all SI."""
 
     @cached_property
-    def _stated(self) -> tuple["BedCase", "Bed"]:
-        # The case's schema holds the [data] table, so it imports this module.
-        from pinnbeds.io.bed_case import BedCase
-        from pinnbeds.io.bed_conditions import read_bed
-
+    def _stated(self) -> tuple[BedCase, Bed]:
         settings = self.case.validate(BedCase)
         return settings, read_bed(self.case, settings)
 

@@ -6,12 +6,10 @@ however thin that is.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from pinnbeds.io.bed_case import BedSection
+from pinnbeds.io.bed_case import BedSection
 
 MOST_POINTS = 20_000
 FEWEST_IN_A_MESH = 200
@@ -36,7 +34,7 @@ def generator() -> np.random.Generator:
 
 
 def choose(
-    x: np.ndarray, y: np.ndarray, depth: np.ndarray, source: np.ndarray, bed: "BedSection"
+    x: np.ndarray, y: np.ndarray, depth: np.ndarray, source: np.ndarray, bed: BedSection
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows to fit, in order, and their weights. The files that hold a mesh are treated as one."""
     files = np.flatnonzero(np.bincount(source))
@@ -59,7 +57,7 @@ def _some(values: np.ndarray) -> np.ndarray:
     return values if len(values) <= JUDGED else generator().choice(values, JUDGED, replace=False)
 
 
-def _mesh_volumes(x: np.ndarray, y: np.ndarray, depth: np.ndarray, bed: "BedSection") -> np.ndarray:
+def _mesh_volumes(x: np.ndarray, y: np.ndarray, depth: np.ndarray, bed: BedSection) -> np.ndarray:
     radial = bed.shape != "slab"
     across, along = (x, bed.span), (y, (0.0, bed.length))
     area = (x**2, (bed.span[0] ** 2, bed.span[1] ** 2)) if radial else across
