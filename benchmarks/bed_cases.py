@@ -101,7 +101,7 @@ def random_bed(seed):
 
 
 def bessel_tube(r, y, across, along, coefficient, terms=300):
-    """The temperatures of ``TUBE`` as a Bessel series, with axial conduction and no gradient at the outlet."""
+    """``TUBE``'s temperatures as a Bessel series, with axial conduction and no gradient at the outlet."""
     radius, length, capacity, inlet, ambient = 0.025, 0.2, 1.1 * 0.6 * 1008, 293.0, 373.0
     biot, j0, j1 = coefficient * radius / across, scipy.special.j0, scipy.special.j1
     brackets = zip(

@@ -1,8 +1,8 @@
 """The packed-bed case file."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, create_model, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from pinnbeds.io.bed_data_section import DataSection
 from pinnbeds.io.case import Section
@@ -11,6 +11,9 @@ from pinnbeds.io.units import Conductivity, Length, Pressure, Temperature, Veloc
 from pinnbeds.physics.bed import UNITS
 
 Extent = Annotated[float, quantity("m"), Field(ge=0)]
+HeatSource = Annotated[float, quantity(UNITS["heat_source"])]
+Coefficient = Annotated[float, quantity(UNITS["wall_coefficient"]), Field(gt=0)]
+Q = TypeVar("Q")
 _SIZES = {"slab": ["width"], "tube": ["radius"], "annulus": ["inner_radius", "outer_radius"]}
 WALL_NAMES = {"slab": ("left", "right"), "tube": (None, "outer"), "annulus": ("inner", "outer")}
 
@@ -30,7 +33,7 @@ class BedSection(Section):
     outlet_section: Extent = 0.0
     unknown_ends: tuple[Literal["inlet", "outlet"], ...] = ()
     porosity: Annotated[float, Field(gt=0, lt=1)] | None = None
-    heat_source: Annotated[float, quantity("W/m^3")] | None = None
+    heat_source: HeatSource | None = None
     pebble_diameter: Length | None = None
     pebble_conductivity: Conductivity | None = None
 
@@ -90,7 +93,7 @@ class WallSection(Section):
     temperature: Temperature | None = None
     heat_flux: Annotated[float, quantity("W/m^2")] | None = None
     ambient: Temperature | None = None
-    coefficient: Annotated[float, quantity("W/(m^2 K)"), Field(gt=0)] | None = None
+    coefficient: Coefficient | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -123,23 +126,35 @@ class WallsSection(Section):
     outer: WallSection | None = None
 
 
-def _value(name: str) -> Any:
-    return Annotated[float, quantity(UNITS[name])] | None, None
+Permeability = Annotated[float, quantity(UNITS["permeability"]), Field(gt=0)]
+Forchheimer = Annotated[float, quantity(UNITS["forchheimer"]), Field(ge=0)]
+AxialConductivity = Annotated[float, quantity(UNITS["axial_conductivity"]), Field(ge=0)]
+Slope = Annotated[float, quantity(UNITS["conductivity_slope"])]
 
 
-def _section(title: str, fields: dict[str, Any]) -> Any:
-    return create_model(title, __base__=Section, **fields)
+class ParametersSection(Section):
+    permeability: Permeability | None = None
+    forchheimer: Forchheimer | None = None
+    conductivity: Conductivity | None = None
+    conductivity_slope: Slope | None = None
+    axial_conductivity: AxialConductivity | None = None
+    wall_coefficient: Coefficient | None = None
+    reference_temperature: Temperature | None = None
 
 
-ParametersSection = _section(
-    "ParametersSection",
-    {name: _value(name) for name in UNITS if name != "heat_source"}
-    | {"reference_temperature": (Temperature | None, None)},
-)
-UnknownsSection = _section(
-    "UnknownsSection",
-    {name: (_section("Bounds", {"min": _value(name), "max": _value(name)}) | None, None) for name in UNITS},
-)
+class Bounds(Section, Generic[Q]):
+    min: Q | None = None
+    max: Q | None = None
+
+
+class UnknownsSection(Section):
+    permeability: Bounds[Permeability] | None = None
+    forchheimer: Bounds[Forchheimer] | None = None
+    conductivity: Bounds[Conductivity] | None = None
+    conductivity_slope: Bounds[Slope] | None = None
+    axial_conductivity: Bounds[AxialConductivity] | None = None
+    wall_coefficient: Bounds[Coefficient] | None = None
+    heat_source: Bounds[HeatSource] | None = None
 
 
 class TrainingSection(Section):
@@ -154,8 +169,14 @@ class BedCase(Section):
     fluid: FluidSection
     inlet: InletSection
     walls: WallsSection
-    parameters: ParametersSection = ParametersSection()  # type: ignore[valid-type]
-    unknowns: UnknownsSection = UnknownsSection()  # type: ignore[valid-type]
+    parameters: ParametersSection = ParametersSection()
+    unknowns: UnknownsSection = UnknownsSection()
     data: DataSection | None = None
     training: TrainingSection = TrainingSection()
     pores: PoresSection | None = None
+
+    @property
+    def values(self) -> dict[str, float]:
+        """Each parameter that has a value in the file, even if it is also listed as unknown."""
+        found: dict[str, Any] = dict(self.parameters) | {"heat_source": self.bed.heat_source}
+        return {name: found[name] for name in UNITS if found[name] is not None}

@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from pinnbeds.io.bed_case import WALL_NAMES, BedCase
@@ -11,7 +12,7 @@ from pinnbeds.io.case import Case, read_case
 from pinnbeds.physics.bed import UNITS, Bed, Wall
 
 MAX_CONDITIONS = 100
-_POSITIVE = ("permeability", "conductivity", "wall_coefficient")
+_SHARED = ("unknowns", "parameters", "training")
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class Operating:
     name: str
     case: Case
     held_out: bool = False
-    borrowed: bool = False
-    """Whether it comes from another case folder."""
+    borrowed: tuple[Path, ...] = ()
+    """The files of another case that it was read from."""
 
 
 def read_operating(case: Case) -> list[Operating]:
@@ -32,13 +33,12 @@ def read_operating(case: Case) -> list[Operating]:
     if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
         raise case.error("conditions", "should be tables, each under its own [[conditions]] line")
     base, found = case.overridden({"conditions": None}, str(case.path)), []
-    shared = {key: base.document.get(key, {}) for key in ("unknowns", "parameters", "training")}
     for number, entry in enumerate(entries, 1):
         own: dict[str, Any] = {
             key: value for key, value in entry.items() if key not in ("name", "case", "hold_out")
         }
         source, held_out = f"{case.path}: condition {number}", entry.get("hold_out", False)
-        if stated := [key for key in own if key in shared]:
+        if stated := [key for key in own if key in _SHARED]:
             raise case.error("conditions", f"[{stated[0]}] is shared: move it out of condition {number}")
         if not isinstance(held_out, bool):
             raise case.error("conditions", f"hold_out of condition {number} should be true or false")
@@ -49,25 +49,20 @@ def read_operating(case: Case) -> list[Operating]:
         if not paths:
             raise case.error("conditions", f"no case matches {entry['case']!r}: correct condition {number}")
         for path in paths:
-            other = read_case(case.folder / path).overridden(dict.fromkeys(shared))
-            other = other.overridden(base.document, str(case.path)).overridden(own, source)
-            found.append(Operating(other.name, other, held_out, True))
+            other = read_case(case.folder / path)
+            files = tuple(Path(file) for file, _ in other.layers)
+            other = (
+                other.overridden(dict.fromkeys(_SHARED))
+                .overridden(base.document, str(case.path))
+                .overridden(own, source)
+            )
+            found.append(Operating(other.name, other, held_out, files))
     names = [operating.name for operating in found]
     if len(found) > MAX_CONDITIONS:
         raise case.error("conditions", f"{len(found)} is past the limit of {MAX_CONDITIONS}: split the fit")
     if twice := [name for name in names if names.count(name) > 1]:
         raise case.error("conditions", f"{twice[0]!r} is there twice: remove or rename one")
     return found
-
-
-def given_parameters(case: Case, settings: BedCase) -> dict[str, float]:
-    given = settings.parameters.model_dump(exclude_none=True, exclude={"reference_temperature"})  # type: ignore[attr-defined]
-    for name, value in given.items():
-        if (value <= 0 and name in _POSITIVE) or (value < 0 and name != "conductivity_slope"):
-            raise case.error(f"parameters.{name}", "should be positive")
-    if settings.bed.heat_source is not None:
-        given["heat_source"] = settings.bed.heat_source
-    return given
 
 
 def require_parameters(
@@ -90,7 +85,7 @@ def read_bed(case: Case, settings: BedCase, measured: tuple[float, float] | None
         Wall(**getattr(settings.walls, name).model_dump(exclude_none=True)) if name else Wall()
         for name in names
     )
-    if section.porosity is None and (section.heat_source or settings.unknowns.heat_source):  # type: ignore[attr-defined]
+    if section.porosity is None and (section.heat_source or settings.unknowns.heat_source):
         raise case.error("bed.porosity", "missing: add it, since heat_source is per volume of solid")
 
     def bed_over(temperatures: list[float]) -> Bed:
@@ -109,7 +104,7 @@ def read_bed(case: Case, settings: BedCase, measured: tuple[float, float] | None
             radial=section.shape != "slab",
             unknown_ends=section.unknown_ends,
             porosity=section.porosity,
-            reference_temperature=settings.parameters.reference_temperature or inlet.temperature,  # type: ignore[attr-defined]
+            reference_temperature=settings.parameters.reference_temperature or inlet.temperature,
             pressure_at=settings.fluid.pressure_at or "mean",
         )
 
@@ -137,6 +132,8 @@ def with_local_density(case: Case, settings: BedCase, bed: Bed, drop: float) -> 
             f'the pressure falls by {drop / working:.0%} of fluid.pressure: say if that is the "inlet", '
             '"outlet" or "mean" pressure',
         )
-    if drop >= {"inlet": 1, "mean": 2, "outlet": float("inf")}[bed.pressure_at] * working:
-        raise case.error("fluid.pressure", f"is too low for a pressure drop of {drop:.4g} Pa: check both")
+    if drop >= {"inlet": 0.5, "mean": 1, "outlet": float("inf")}[bed.pressure_at] * working:
+        raise case.error(
+            "fluid.pressure", f"is too low for a drop of {drop:.4g} Pa: check both, or give it at the outlet"
+        )
     return replace(bed, working_pressure=working)

@@ -33,7 +33,7 @@ PROFILES = {
 
 @dataclass(frozen=True)
 class Wall:
-    """Held at a ``temperature``, or passing a ``heat_flux`` into the bed, or exchanging with an ``ambient``."""
+    """Held at a ``temperature``, giving the bed a ``heat_flux``, or exchanging with an ``ambient``."""
 
     temperature: float | None = None
     heat_flux: float = 0.0
@@ -140,7 +140,7 @@ class Bed:
         return 2 * working * potential / (local + outlet), local / working
 
     def profile(self, name: str, x: Any, parameters: Parameters) -> Any:
-        """The series ``name_0, name_1, ...`` across an unknown end; zero if it is not among the parameters."""
+        """The series ``name_0, name_1, ...`` across an unknown end; zero if the parameters lack it."""
         if f"{name}_1" not in parameters:
             return 0.0
         terms = [parameters.get(f"{name}_{k}", 0.0) for k in range(PROFILES[name].stop)]

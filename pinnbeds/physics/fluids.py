@@ -44,7 +44,7 @@ def chebyshev(terms: Sequence[Any], s: Any) -> Any:
 
 
 def fitted(sample: Callable[[np.ndarray], np.ndarray], low: float, high: float) -> tuple[Law, float]:
-    """A positive, differentiable law through ``sample(T)``, level outside [low, high], and its relative error."""
+    """A positive, smooth law through ``sample(T)``, level outside [low, high], and its relative error."""
     nodes = np.polynomial.chebyshev.chebpts2(65)
     logs = np.log(sample(low + (high - low) * (nodes + 1) / 2))
     for degree in range(2, 25):

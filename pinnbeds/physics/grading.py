@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Grading:
-    """Maps [start, end] to [-1, 1], logarithmically down to the lengths ``first`` and ``last`` at its ends."""
+    """Maps [start, end] to [-1, 1], logarithmically down to lengths ``first`` and ``last`` at its ends."""
 
     start: float
     end: float
     first: float = math.inf
     last: float = math.inf
 
-    @property
+    @cached_property
     def extent(self) -> float:
         """The stretched length: 2 with no layers, and 1 more for each e-fold of scale that they add."""
         return float(self._stretched(self.end, np) - self._stretched(self.start, np))

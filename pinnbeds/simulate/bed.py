@@ -66,8 +66,8 @@ class BedSolution:
         if low - slack <= coldest and hottest <= high + slack:
             return None
         return (
-            f"the bed reaches {coldest:.0f} to {hottest:.0f} K, past the {low:.0f} to {high:.0f} K in which the "
-            "fluid's properties hold: check the case, or type constant properties"
+            f"the bed reaches {coldest:.0f} to {hottest:.0f} K, past the {low:.0f} to {high:.0f} K in "
+            "which the fluid's properties hold: check the case, or type constant properties"
         )
 
     def at(self, x: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray:

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pinnbeds.errors import InputError, UntrustedError
+from pinnbeds.errors import UntrustedError
 from pinnbeds.io import result_folder
 from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_conditions import given_parameters, read_bed, require_parameters, with_local_density
+from pinnbeds.io.bed_conditions import read_bed, require_parameters, with_local_density
 from pinnbeds.io.bed_fields import bed_dataset
 from pinnbeds.io.case import Case
 from pinnbeds.io.outputs import replacing
@@ -30,15 +30,14 @@ def simulate_bed(case: Case, refinement: float = 2.0) -> BedSolution:
         raise case.error(
             "bed.unknown_ends", "the forward model needs both ends' conditions: remove this line"
         )
-    bed, parameters = read_bed(case, settings), given_parameters(case, settings)
+    bed, parameters = read_bed(case, settings), settings.values
     needed = ["permeability", "conductivity", *["wall_coefficient"] * bed.shares_coefficient]
     require_parameters(case, needed, parameters, ", here or on the command line")
     solution = solve_bed(BedMesh(bed, parameters, refinement), parameters)
     if reason := solution.out_of_range():
         raise UntrustedError(reason)
+    # The potential does not depend on how density follows pressure, so that can be settled now.
     solution.mesh.bed = with_local_density(case, settings, bed, solution.drop)
-    if not np.isreal(solution.mesh.bed.pressure(0.0, solution.drop)[0]) or np.isnan(solution.pressure_drop):
-        raise InputError(f"{case.path}: fluid.pressure: is too low to drive this flow: raise it")
     return solution
 
 
@@ -46,7 +45,10 @@ def sample(solution: BedSolution, count: int, noise: float = 0.0, seed: int = 0)
     """Points scattered evenly over the volume. ``noise`` is a share of each field's range."""
     rng, bed = np.random.default_rng(seed), solution.mesh.bed
     power = 2 if bed.radial else 1
-    x, y = rng.uniform(*np.power(bed.span, power), count) ** (1 / power), rng.uniform(0, bed.length, count)
+    x, y = (
+        rng.uniform(bed.span[0] ** power, bed.span[1] ** power, count) ** (1 / power),
+        rng.uniform(0, bed.length, count),
+    )
     table = {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
     for kind, unit in (("p", "Pa"), ("T", "K")):
         clean = solution.at(x, y, kind)

@@ -59,7 +59,7 @@ class BedMesh:
         inside = np.clip(y, self.tolerance / 100, self.bed.length - self.tolerance / 100)
         (i, a), (j, b) = _shapes(self.edges[0], x, order[0]), _shapes(self.edges[1], inside, order[1])
         grid = nodal[self._node]
-        return sum(a[m] * b[n] * grid[2 * i + m, 2 * j + n] for m in range(3) for n in range(3))
+        return np.sum([a[m] * b[n] * grid[2 * i + m, 2 * j + n] for m in range(3) for n in range(3)], axis=0)
 
 
 _DENSITY = {"across": 1.6, "bed": 1.4, "inlet": 1.0, "outlet": 1.0}

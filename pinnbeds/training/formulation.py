@@ -19,7 +19,7 @@ Residuals = Callable[[Jet, Jet, Jets, Jets], Sequence[Jet]]
 
 @dataclass(frozen=True)
 class Unknown:
-    """A parameter trained as ``theta``: ``start * exp(theta)``, or ``start + scale * theta`` given a scale."""
+    """Trained as ``theta``: ``start * exp(theta)``, or ``start + scale * theta`` given a scale."""
 
     name: str
     start: float

@@ -108,17 +108,20 @@ class _Trainer:
         if not (sum(loss for _, loss in losses) < 1e100 and physics <= ceiling):
             return None
         parts = [
-            Linearisation([rows for e, *found in model for rows in e.linearise(*found)], len(own))
+            Linearisation(
+                [rows for e, found, inputs in model for rows in e.linearise(found, inputs)], len(own)
+            )
             for model, own in zip(evaluated, weights, strict=True)
         ]
-        terms, blocks = [], []
-        for part, columns in zip(parts, self.columns, strict=True):
+        terms, blocks, models = [], [], []
+        for number, (part, columns) in enumerate(zip(parts, self.columns, strict=True)):
             for rows, reduced in zip(part.observed, part.reduced, strict=True):
                 terms.append(rows.term)
+                models.append(number)
                 blocks.append(np.zeros((len(reduced), 1 + len(theta))))
                 blocks[-1][:, columns] = reduced
         finite = all(np.isfinite(block).all() for block in blocks)
-        return _State(weights, theta, parts, Misfit(terms, blocks)) if finite else None
+        return _State(weights, theta, parts, Misfit(terms, blocks, models)) if finite else None
 
     def _advance(
         self, state: _State, moves: list[np.ndarray], step: np.ndarray, ceiling: float
@@ -141,7 +144,7 @@ class _Trainer:
     def _propose(
         self, weight: float, scatter: dict[Group, float]
     ) -> tuple[list[np.ndarray], np.ndarray, float]:
-        """The moves of the weights, the step of the unknowns, and the fall in chi-squared that it promises."""
+        """The moves of the weights, the step of the unknowns, and the promised fall in chi-squared."""
         state = self.state
         form, responses = state.misfit.form(scatter), [part.response for part in state.parts]
         if weight < RIGID:
@@ -151,7 +154,7 @@ class _Trainer:
                 total = sum(size * (g.signal / scatter[g]) ** 2 for g, size in groups)
                 responses[n], slack = part.relaxed([scatter[g] ** -2 for g, _ in groups], weight * total)
                 form[np.ix_(columns, columns)] -= slack
-        step = damped_step(form, *(self.limits.T - state.theta), self.reach * self.strides)
+        step = damped_step(form, self.limits.T - state.theta, self.reach * self.strides)
         full = np.r_[1, step]
         moves = [response @ full[columns] for response, columns in zip(responses, self.columns, strict=True)]
         return moves, step, float(form[0, 0] - full @ form @ full)
@@ -170,9 +173,7 @@ class _Trainer:
             self._record(weight)
             self.pending = moves, step
             small = np.abs(step).max(initial=0) < (self.tolerance if rigid else 0.1) or gain < 0.05**2
-            if small and (
-                self.state.defect < 3 * self.tolerance if rigid else steps > 0 or len(self.history) > 1
-            ):
+            if small and (self.state.defect < 3 * self.tolerance if rigid else len(self.history) > 1):
                 return rigid and steps == 0
             trial = self._advance(self.state, moves, step, np.inf)
             if rigid and not small:

@@ -1,6 +1,6 @@
-"""The observations' residuals as a linear function of the unknowns, each group weighted by its own scatter."""
+"""The observations' residuals as a linear function of the unknowns, weighted by their own scatter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.optimize
@@ -13,6 +13,8 @@ class Misfit:
     terms: list[Term]
     blocks: list[np.ndarray]
     """For each term, shape (points, 1 + unknowns): the residual, then its slopes."""
+    models: list[int]
+    """For each term, the number of the model that it belongs to."""
 
     @property
     def groups(self) -> list[Group]:
@@ -30,14 +32,16 @@ class Misfit:
 
     def form(self, scatter: dict[Group, float]) -> np.ndarray:
         """The matrix of chi-squared as a quadratic form in ``[1, d_theta]``."""
-        return sum(b.T @ b / scatter[g] ** 2 for g, b in zip(self.groups, self.blocks, strict=True))  # type: ignore[return-value]
+        return np.sum(
+            [b.T @ b / scatter[g] ** 2 for g, b in zip(self.groups, self.blocks, strict=True)], axis=0
+        )
 
     def after(self, step: np.ndarray) -> "Misfit":
-        return Misfit(self.terms, [np.column_stack([b @ np.r_[1, step], b[:, 1:]]) for b in self.blocks])
+        return replace(self, blocks=[np.column_stack([b @ np.r_[1, step], b[:, 1:]]) for b in self.blocks])
 
 
-def damped_step(form: np.ndarray, lower: np.ndarray, upper: np.ndarray, radius: np.ndarray) -> np.ndarray:
-    """Levenberg's step for a quadratic form: within the bounds, and damped until within the ``radius``."""
+def damped_step(form: np.ndarray, bounds: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    """Levenberg's step: within ``bounds``, shape (2, unknowns), and damped until within the ``radius``."""
     curvature, gradient = form[1:, 1:], form[1:, 0]
     if not gradient.size:
         return gradient
@@ -52,7 +56,7 @@ def damped_step(form: np.ndarray, lower: np.ndarray, upper: np.ndarray, radius: 
             scipy.optimize.lsq_linear(
                 np.vstack([matrix, np.diag(damping / (radius * scale))]),
                 np.r_[target, np.zeros_like(target)],
-                (lower * scale, upper * scale),
+                tuple(bounds * scale),
                 method="bvls",
             ).x
             / scale

@@ -101,20 +101,20 @@ class Features:
 
     def __init__(self, network: Network, x: np.ndarray, y: np.ndarray) -> None:
         self.network, self.count = network, len(x)
-        columns = jet.coordinates(x[:, None], y[:, None])
-        layers = {
-            id(layer): layer for blocks in network.outputs.values() for block in blocks for layer in block
-        }
-        jets = {key: layer(*columns, jet) for key, layer in layers.items()}
-        self._blocks = {
-            name: [(jets[id(a)], jets[id(b)]) for a, b in blocks] for name, blocks in network.outputs.items()
-        }
+        self._columns = jet.coordinates(x[:, None], y[:, None])
+        self._layers: dict[int, Jet] = {}
+
+    def _blocks(self, name: str) -> list[tuple[Jet, Jet]]:
+        for layer in (layer for block in self.network.outputs[name] for layer in block):
+            if id(layer) not in self._layers:
+                self._layers[id(layer)] = layer(*self._columns, jet)
+        return [(self._layers[id(a)], self._layers[id(b)]) for a, b in self.network.outputs[name]]
 
     def evaluate(self, name: str, order: Order, weights: np.ndarray) -> np.ndarray:
         """A derivative of one output. Weights of shape (size, k) give shape (points, k)."""
         own = weights[self.network.places[name]]
         total = np.zeros((self.count, own[0].size))
-        for (first, second), (a, b) in zip(self._blocks[name], self.network.outputs[name], strict=True):
+        for (first, second), (a, b) in zip(self._blocks(name), self.network.outputs[name], strict=True):
             block, own = own[: len(a) * len(b)].reshape(len(a), -1), own[len(a) * len(b) :]
             for count, mine, theirs in jet.splits(order):
                 if first[mine] is not None and second[theirs] is not None:
@@ -131,7 +131,7 @@ class Features:
     def jacobian(self, name: str, slopes: Mapping[Order, np.ndarray]) -> np.ndarray:
         """Of ``sum(slopes[order] * that derivative of the output)`` by the output's weights."""
         parts = []
-        for first, second in self._blocks[name]:
+        for first, second in self._blocks(name):
             partners: dict[Order, np.ndarray] = {}
             for order, slope in slopes.items():
                 for count, mine, theirs in jet.splits(order):

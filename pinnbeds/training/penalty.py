@@ -13,5 +13,5 @@ class PenaltyMethod:
     stages: int
 
     def run(self, train: Callable[[float], bool]) -> bool:
-        """Call ``train(weight)`` for each stage until it says that the answer has settled. Return if it did."""
+        """Call ``train(weight)`` for each stage until it says that the answer has settled, if it does."""
         return any(train(self.start * self.factor**stage) for stage in range(self.stages))

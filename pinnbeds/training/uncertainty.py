@@ -13,6 +13,8 @@ Partition = Sequence[np.ndarray | None]
 """For each term, the cluster that each of its points is in, or None if they are independent."""
 _MODEL_ERROR = 1e-4
 """The share of a field's range that the network cannot resolve."""
+_RIDGE = 1e-4
+"""A prior so wide that it only keeps the error of an undetermined unknown finite."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Uncertainty:
     """For each term, shape (unknowns, points): how the unknowns respond to its residuals."""
 
     def shift(self, changes: Sequence[np.ndarray]) -> np.ndarray:
-        return -sum(gain @ change for gain, change in zip(self.gains, changes, strict=True))  # type: ignore[return-value]
+        return -np.sum([gain @ change for gain, change in zip(self.gains, changes, strict=True)], axis=0)
 
 
 def estimate(misfit: Misfit, partitions: Sequence[Partition]) -> Uncertainty:
@@ -35,16 +37,16 @@ def estimate(misfit: Misfit, partitions: Sequence[Partition]) -> Uncertainty:
     scatter, groups = misfit.scatter(), misfit.groups
     blocks = [block / scatter[group] for group, block in zip(groups, misfit.blocks, strict=True)]
     forms = [block.T @ block for block in blocks]
-    information = sum(form[1:, 1:] for form in forms)
+    information = np.sum(forms, axis=0)[1:, 1:]
     inverse = _inverse(information)
     shares = [inverse @ form[1:, 1:] @ inverse for form in forms]
 
     inflation, fragility = {}, np.zeros(len(inverse))
     for group in scatter:
         own = [n for n, other in enumerate(groups) if other == group]
-        count, form = sum(len(blocks[n]) for n in own), sum(forms[n] for n in own)
-        freedom = count - np.sum(inverse * form[1:, 1:])  # type: ignore[index]
-        widened = form[0, 0] / freedom * _student(freedom) ** 2 if freedom > 0.5 else 0  # type: ignore[index]
+        count, form = sum(len(blocks[n]) for n in own), np.sum([forms[n] for n in own], axis=0)
+        freedom = count - np.sum(inverse * form[1:, 1:])
+        widened = form[0, 0] / freedom * _student(freedom) ** 2 if freedom > 0.5 else 0
         inflation[group] = max(widened, 1.0)
         share = np.abs(sum(np.diag(shares[n]) for n in own))
         fragility += _MODEL_ERROR * group.signal / scatter[group] * np.sqrt(count * share)
@@ -62,10 +64,6 @@ def estimate(misfit: Misfit, partitions: Sequence[Partition]) -> Uncertainty:
     norm = np.sqrt(np.abs(np.diag(pooled)))
     gains = [inverse @ block[:, 1:].T / scatter[group] for group, block in zip(groups, blocks, strict=True)]
     return Uncertainty(std, np.clip(pooled / np.outer(norm, norm), -1, 1), fragility, gains)
-
-
-_RIDGE = 1e-4
-"""A prior so wide that it only keeps the error of an undetermined unknown finite."""
 
 
 def _inverse(information: np.ndarray) -> np.ndarray:

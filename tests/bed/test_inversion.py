@@ -60,7 +60,7 @@ def test_scattered_velocities_and_absolute_pressures_change_nothing(recovers, tm
 
 @pytest.mark.parametrize("length", [1e-7, 1e-3])
 def test_errors_follow_the_scatter_of_repeats(invert, tmp_path, length):
-    """With a correlation length of a pebble, errors that took the points as independent would be far too small."""
+    """If misfit is correlated over a pebble, errors that took it as independent would be far too small."""
     table, scores = sample(solved(case(BLANKET), TRUTH), 2000), []
     for repeat in range(12):
         noisy = correlated_noise(table, length, repeat)
@@ -99,3 +99,11 @@ def test_papers_recipe_trains_and_is_not_trusted_early(invert, tmp_path):
     assert result.summary["misfit"]["T"]["points"] == 200
     observed = result.tables["observations"].query("kind == 'T'")
     assert np.std(observed.model - observed.data) < 0.5 * np.std(observed.data)
+
+
+def test_gas_whose_pressure_falls_by_a_tenth(recovers, tmp_path):
+    """Unless the case says where fluid.pressure holds, the error bar covers each choice."""
+    truth = {"permeability": 2e-12, "conductivity": 0.7}
+    folder = known_answer(tmp_path, case(BLANKET, fluid__pressure_at="outlet"), truth, count=500)
+    found = recovers(folder, truth, 0.06, fluid__pressure_at=None).summary["parameters"]["permeability"]
+    assert 0.5 * found["std"] < abs(found["value"] - 2e-12) < 2.1 * found["std"]

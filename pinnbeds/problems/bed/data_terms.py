@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +17,7 @@ from pinnbeds.training.formulation import Group, Jets, Term, Unknown
 UNITS = {"p": "Pa", "T": "K", "u": "m/s", "v": "m/s", "pressure_drop": "Pa"}
 FEW = 10
 """Fewer readings than this cannot show their own scatter."""
-ASSUMED_ACCURACY = {"few": 0.01, "pressure_drop": 0.005}
+FEW_ACCURACY, DROP_ACCURACY = 0.01, 0.005
 """Where none is stated, as a share of the field's range."""
 
 
@@ -33,7 +36,7 @@ class Series:
     offset: Unknown | None = None
     gain: Unknown | None = None
 
-    def reading(self, model: Jet | np.ndarray, parameters: Parameters) -> Jet | np.ndarray:
+    def reading(self, model: Any, parameters: Parameters) -> Any:
         scaled = model * parameters[self.gain.name] if self.gain else model
         return scaled + parameters[self.offset.name] if self.offset else scaled
 
@@ -48,7 +51,7 @@ class Series:
             return [
                 self.reading(observable(self.kind, condition.bed, x, fields, parameters), parameters)
                 - self.value
-            ]  # type: ignore[list-item]
+            ]
 
         return Term(self.kind, self.x, self.y, residuals, self.weight, self.group)
 
@@ -62,7 +65,7 @@ def series(condition: Condition) -> Iterator[Series]:
         nominal = (
             samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
         )
-        least = 1.0 if stated else ASSUMED_ACCURACY["few"] if len(nominal) < FEW else 1e-4
+        least = 1.0 if stated else FEW_ACCURACY if len(nominal) < FEW else 1e-4
         group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
         x, y = inside(bed, samples.x, samples.y)
         whole = Series(kind, x, y, samples.value, np.sqrt(samples.weight) / nominal, group, stated)
@@ -81,9 +84,9 @@ def series(condition: Condition) -> Iterator[Series]:
             )
     if drop := observations.pressure_drop:
         accuracy = observations.pressure_drop_accuracy
-        nominal_drop = accuracy or ASSUMED_ACCURACY["pressure_drop"] * drop
+        nominal_drop = accuracy or DROP_ACCURACY * drop
         # One group for all conditions, whose scatter then shows how well one law serves them.
-        group = Group("pressure_drop", 1.0, 1 / ASSUMED_ACCURACY["pressure_drop"])
+        group = Group("pressure_drop", 1.0, 1 / DROP_ACCURACY)
         at = np.array([np.mean(bed.span)]), np.zeros(1)
         yield Series(
             "pressure_drop", *at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy)
@@ -110,15 +113,11 @@ def end_profiles(condition: Condition) -> list[Unknown]:
 
 
 def prior(unknowns: list[Unknown], condition: Condition) -> Term:
-    """Where the data say nothing about an end, its profiles stay smooth, and their doubt reaches the errors."""
+    """Where the data say nothing of an end, its profiles stay smooth and their doubt reaches the errors."""
+    rows = np.diag([1 / unknown.slope(0.0) for unknown in unknowns])
 
     def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-        return [
-            sum(
-                parameters[u.name] * (row / u.scale)
-                for u, row in zip(unknowns, np.eye(len(unknowns)), strict=True)
-            )
-        ]  # type: ignore[list-item]
+        return [reduce(add, (parameters[u.name] * row for u, row in zip(unknowns, rows, strict=True)))]
 
     x, y = np.full(len(unknowns), np.mean(condition.bed.span)), np.zeros(len(unknowns))
     return Term("prior", x, y, residuals, group=Group(f"{condition.name} prior", 1.0, 0.0))

@@ -1,14 +1,15 @@
 """The unknowns with their standard errors, and whether the data determine them."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from pinnbeds.problems.bed.substitution import Substitution
 from pinnbeds.problems.bed.tiles import DENSE, pattern, tiles
 from pinnbeds.training import uncertainty
-from pinnbeds.training.formulation import Term
 from pinnbeds.training.levenberg_marquardt import Fit
+from pinnbeds.training.misfit import Misfit
 
 _UNDETERMINED = 0.3
 """The relative error past which a value says next to nothing."""
@@ -28,27 +29,13 @@ class Estimate:
 
 
 def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
-    terms = fit.misfit.terms
-    owners, changes = [], []
-    for number, check in enumerate(checks):
-        changes += [c.series.weight * (c.solver - c.network) for c in check.comparisons]
-        if len(terms) > len(changes) and terms[len(changes)].name == "prior":
-            changes.append(np.zeros(len(terms[len(changes)].x)))
-        owners += [number] * (len(changes) - len(owners))
-    correlated = any(
-        len(term.x) >= DENSE and pattern(tiles(term.x, term.y, 8), block[:, 0]) > 0
-        for term, block in zip(terms, fit.misfit.blocks, strict=True)
+    errors = uncertainty.estimate(fit.misfit, _partitions(fit.misfit))
+    changes = (c.series.weight * (c.solver - c.network) for check in checks for c in check.comparisons)
+    shifts = errors.shift(
+        [0 * term.x if term.name == "prior" else next(changes) for term in fit.misfit.terms]
     )
-    sides = (8, 4, 3) if correlated else (8,)
-    partitions: list[uncertainty.Partition] = [[_tiles(term, side) for term in terms] for side in sides]
-    partitions.append(
-        [
-            np.full(len(term.x), owner) if len(term.x) >= DENSE else None
-            for term, owner in zip(terms, owners, strict=True)
-        ]
-    )
-    errors = uncertainty.estimate(fit.misfit, partitions)
-    shifts, names, found = errors.shift(changes), [u.name for u in fit.unknowns], {}
+    doubt = max(check.condition.pressure_doubt for check in checks)
+    names, found = [unknown.name for unknown in fit.unknowns], {}
     for n, (unknown, theta) in enumerate(zip(fit.unknowns, fit.theta, strict=True)):
         value, slope = unknown.value(theta), unknown.slope(theta)
         size = max(abs(value), 0.1 * (unknown.scale or 0.0))
@@ -57,9 +44,11 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
             for side, b in zip(("min", "max"), unknown.bounds, strict=True)
             if abs(value - b) < 1e-6 * size
         ]
+        parts = [slope * errors.std[n], slope * errors.fragility[n] / 2, slope * shifts[n]]
+        parts.append(doubt * value if unknown.name in ("permeability", "forchheimer") else 0.0)
         found[unknown.name] = Estimate(
             value=float(value),
-            std=float(slope * np.linalg.norm([errors.std[n], errors.fragility[n] / 2, shifts[n]])),
+            std=float(np.linalg.norm(parts)),
             size=float(size),
             determined=bool(slope * max(errors.std[n], errors.fragility[n]) < _UNDETERMINED * size),
             shift=float(slope * shifts[n]),
@@ -69,5 +58,17 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
     return found
 
 
-def _tiles(term: Term, side: int) -> np.ndarray | None:
-    return tiles(term.x, term.y, side) if len(term.x) >= DENSE else None
+def _partitions(misfit: Misfit) -> list[uncertainty.Partition]:
+    """Clusters within which the misfit may be correlated: whole conditions, and tiles of the bed."""
+    dense = [len(term.x) >= DENSE for term in misfit.terms]
+    correlated = any(
+        pattern(tiles(term.x, term.y, 8), block[:, 0]) > 0
+        for term, block in compress(zip(misfit.terms, misfit.blocks, strict=True), dense)
+    )
+    clusters = [
+        [np.full(len(term.x), model) for term, model in zip(misfit.terms, misfit.models, strict=True)]
+    ]
+    clusters += [
+        [tiles(t.x, t.y, side) for t in misfit.terms] for side in ((8, 4, 3) if correlated else (8,))
+    ]
+    return [[labels if many else None for labels, many in zip(each, dense, strict=True)] for each in clusters]

@@ -52,7 +52,7 @@ def predict(
         if len(x) and not within_bed.any():
             raise InputError(
                 f"{source if isinstance(source, Path) else 'points'}: no point lies in the bed, which spans "
-                f"{bed.span[0]:g} to {bed.span[1]:g} m across and 0 to {bed.length:g} m along: check the units"
+                f"{bed.span[0]:g} to {bed.span[1]:g} m across and 0 to {bed.length:g} m along: check units"
             )
         table = {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
         found = network.at(x[within_bed], y[within_bed], *kinds, "rho")

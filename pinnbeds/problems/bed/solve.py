@@ -61,7 +61,7 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
         ]
         every = estimates(inversion.fit, checks)
         found = {name: every[name] for name in study.bounds}
-        reasons = [*verdict.undetermined(found), *verdict.bounded(found), *_of_data(checks, every)]
+        reasons = [*_of_data(checks, every), *verdict.bounded(found), *verdict.undetermined(found)]
         if not (reasons or inversion.fit.settled):
             reasons.append(
                 "the parameters have not settled as the physics weight rose: check the case's values"

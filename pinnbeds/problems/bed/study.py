@@ -1,6 +1,7 @@
 """A packed-bed case with its data read: the conditions, and the unknowns that they share."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from pinnbeds.io.bed_case import BedCase
 from pinnbeds.io.bed_conditions import (
     Operating,
-    given_parameters,
     read_bed,
     read_operating,
     require_parameters,
@@ -33,7 +33,8 @@ class Condition:
     """The parameters whose values the case gives."""
     observations: Observations
     held_out: bool
-    borrowed: bool
+    files: list[Path]
+    """What the answer depends on besides the case's own text."""
     measured: tuple[float, float] | None
     """The range of the observed temperatures."""
     drop: float | None
@@ -46,12 +47,12 @@ class Condition:
         return stand_ins | self.stated
 
     @property
-    def files(self) -> list[Path]:
-        """What the answer depends on besides the case's own text: the data, and any case that it refers to."""
-        borrowed = [
-            Path(source) for source, _ in self.case.layers if self.borrowed and Path(source).is_file()
-        ]
-        return [*self.observations.files, *borrowed]
+    def pressure_doubt(self) -> float:
+        """The relative error in the drag from not knowing where in the bed ``fluid.pressure`` holds."""
+        if not self.bed.working_pressure or self.settings.fluid.pressure_at:
+            return 0.0
+        # At the inlet or the outlet, the mean density would differ by twice this.
+        return (self.drop or 0.0) / self.bed.working_pressure / 4
 
     @property
     def temperatures(self) -> list[float]:
@@ -63,7 +64,7 @@ class Condition:
     def temperature_scale(self) -> float:
         return max(float(np.ptp(self.temperatures)), 1.0)
 
-    @property
+    @cached_property
     def typical_temperature(self) -> float:
         samples = self.observations.samples.get("T")
         return float(np.median(samples.value)) if samples else float(np.mean(self.temperatures))
@@ -90,7 +91,7 @@ def read_study(case: Case) -> Study:
         _require_papers_bed(case, study)
     reference = settings.parameters.reference_temperature or np.mean(
         [c.bed.inlet_temperature for c in conditions]
-    )  # type: ignore[attr-defined]
+    )
     shared = [replace(c, bed=replace(c.bed, reference_temperature=float(reference))) for c in conditions]
     for condition in conditions:
         _require_parameters(case, condition, study)
@@ -112,22 +113,14 @@ def _read_condition(operating: Operating) -> Condition:
     bed = read_bed(case, settings, measured)
     drop = observations.pressure_drop or _apparent_drop(observations, bed.length)
     bed = with_local_density(case, settings, bed, drop or 0.0)
-    given = {
-        name: v
-        for name, v in given_parameters(case, settings).items()
-        if not getattr(settings.unknowns, name)
-    }
+    if operating.held_out and bed.unknown_ends:
+        raise case.error(
+            "bed.unknown_ends", "a condition with unknown ends cannot be predicted: fit it instead"
+        )
+    stated = {name: value for name, value in settings.values.items() if not getattr(settings.unknowns, name)}
+    files = [*observations.files, *operating.borrowed]
     return Condition(
-        operating.name,
-        case,
-        settings,
-        bed,
-        given,
-        observations,
-        operating.held_out,
-        operating.borrowed,
-        measured,
-        drop,
+        operating.name, case, settings, bed, stated, observations, operating.held_out, files, measured, drop
     )
 
 
@@ -136,17 +129,19 @@ def _apparent_drop(observations: Observations, length: float) -> float | None:
         return None
     counts = np.maximum(np.bincount(p.source), 1)
     y, value = (column - (np.bincount(p.source, column) / counts)[p.source] for column in (p.y, p.value))
-    return float(abs(y @ value) / (y @ y) * length) or None if np.ptp(y) > 1e-3 * length else None
+    if np.ptp(y) < 1e-3 * length:
+        return None
+    return float(abs(y @ value) / (y @ y) * length) or None
 
 
 def _read_bounds(case: Case, settings: BedCase) -> dict[str, tuple[float, float]]:
     found = {}
-    for name, bounds in settings.unknowns:  # type: ignore[attr-defined]
+    for name, bounds in settings.unknowns:
         if bounds is not None:
             signed = name in ("conductivity_slope", "heat_source")
             low = bounds.min if bounds.min is not None else -np.inf if signed else 0.0
             high = bounds.max if bounds.max is not None else np.inf
-            if low >= high or (low < 0 and not signed):
+            if low >= high:
                 raise case.error(f"unknowns.{name}", "no value lies within min and max: correct them")
             found[name] = low, high
     if not found:

@@ -41,6 +41,9 @@ class Substitution:
     solver: dict[str, np.ndarray]
     """Like ``network``, fields on ``bed.grid(GRID)``, flattened from shape (y, x)."""
 
+    def of(self, kind: str) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.series.kind == kind]
+
     @property
     def disagreement(self) -> float:
         """The larger root-mean-square difference in pressure or temperature, as a share of its range.
@@ -84,8 +87,8 @@ def substitute(
     comparisons = [
         Comparison(
             s,
-            np.asarray(s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters)),
-            np.asarray(s.reading(solution.at(s.x, s.y, s.kind), parameters)),
+            s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters),
+            s.reading(solution.at(s.x, s.y, s.kind), parameters),
         )
         for s in data
     ]

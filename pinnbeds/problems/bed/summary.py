@@ -13,6 +13,7 @@ from pinnbeds.problems.bed import data_terms
 from pinnbeds.problems.bed.estimates import Estimate
 from pinnbeds.problems.bed.study import Condition, Study
 from pinnbeds.problems.bed.substitution import GRID, Substitution
+from pinnbeds.problems.bed.tiles import DENSE
 
 
 def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> dict[str, Any]:
@@ -36,12 +37,14 @@ def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
         return abs(entry["model"] / entry["data"] - 1) if entry["data"] and entry["model"] else -1.0
 
     each = [_verification(check) for check in checks]
-    errors = pd.concat(map(_observations, checks)).assign(error=lambda table: table.solver - table.data)
     return {
-        "verification": {key: max((found[key] for found in each), key=miss) for key in each[0]},
+        "verification": {
+            key: max((own[key] for own in each if key in own), key=miss) for first in each for key in first
+        },
         "misfit": {
             kind: {"points": len(error), "rms": _rms(error), "unit": data_terms.UNITS[kind]}
-            for kind, error in errors.groupby("kind").error
+            for kind in "pTuv"
+            if len(error := _errors(checks, kind))
         },
         "solver_disagreement": max(check.disagreement for check in checks),
         "operating": _operating(checks[0]) if len(checks) == 1 else {},
@@ -61,7 +64,7 @@ def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
 def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
     condition, observations = check.condition, check.condition.observations
     drop = observations.pressure_drop
-    pressures = [c for c in check.comparisons if c.series.kind == "p"]
+    pressures = check.of("p")
     if drop is None and condition.drop:
         # The drop of the model's own profile, scaled to fit the pressures.
         model, data = (
@@ -70,18 +73,19 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
         )
         drop = check.solution.pressure_drop * float(model @ data / (model @ model))
     known = drop is not None or "permeability" in condition.stated
-    return {
-        "pressure_drop": {
-            "model": check.solution.pressure_drop if known else None,
-            "data": drop,
-            "unit": "Pa",
-        },
-        "max_temperature": {
-            "model": check.solution.max_temperature,
-            "data": observations.max_temperature,
-            "unit": "K",
-        },
+    # A few sensors need not be where the bed is hottest.
+    sensors = [c for c in check.of("T") if len(c.solver) < DENSE]
+    found = {
+        "pressure_drop": (check.solution.pressure_drop if known else None, drop, "Pa"),
+        "max_temperature": (
+            check.solution.max_temperature,
+            None if sensors else observations.max_temperature,
+            "K",
+        ),
     }
+    if sensors:
+        found["hottest_sensor"] = sensors[0].solver.max(), sensors[0].series.value.max(), "K"
+    return {name: dict(zip(("model", "data", "unit"), entry, strict=True)) for name, entry in found.items()}
 
 
 def _operating(check: Substitution) -> dict[str, float | None]:
@@ -99,13 +103,19 @@ def _operating(check: Substitution) -> dict[str, float | None]:
 def _notes(condition: Condition, study: Study) -> Iterator[str]:
     bed, observations = condition.bed, condition.observations
     yield from observations.notes
-    for series in data_terms.series(condition):
-        if series.kind == "pressure_drop" and not series.stated:
-            yield f"pressure_drop has no stated accuracy, so its error is taken as {data_terms.ASSUMED_ACCURACY['pressure_drop']:.1%}"
-        elif not series.stated and len(observations.samples[series.kind].x) < data_terms.FEW:
-            yield f"the few readings of {series.kind} have no stated accuracy, so their error is taken as at least {data_terms.ASSUMED_ACCURACY['few']:.0%} of its range"
-    if bed.working_pressure and not condition.settings.fluid.pressure_at:
-        yield "fluid.pressure is taken as the bed's mean pressure; if it is the inlet's or outlet's, set fluid.pressure_at"
+    if observations.pressure_drop and not observations.pressure_drop_accuracy:
+        yield f"pressure_drop has no stated accuracy, so its error is taken as {data_terms.DROP_ACCURACY:.1%}"
+    for kind, samples in observations.samples.items():
+        if samples.accuracy is None and len(samples.x) < data_terms.FEW:
+            yield (
+                f"the few readings of {kind} have no stated accuracy, so their error is taken as at least "
+                f"{data_terms.FEW_ACCURACY:.0%} of its range"
+            )
+    if condition.pressure_doubt:
+        yield (
+            "fluid.pressure is taken as the bed's mean, and the errors allow for it being the inlet's or the "
+            "outlet's: set fluid.pressure_at to narrow them"
+        )
     if "conductivity_slope" in {*study.bounds, *condition.stated}:
         yield f"conductivity is the value at {bed.reference_temperature:g} K"
 
@@ -144,8 +154,12 @@ def _condition_row(check: Substitution) -> dict[str, Any]:
     row: dict[str, Any] = {"condition": check.condition.name, "held out": check.condition.held_out}
     for name, entry in _verification(check).items():
         row |= {f"{name} {side} ({entry['unit']})": entry[side] for side in ("model", "data")}
-    errors = [c.solver - c.series.value for c in check.comparisons if c.series.kind == "T"]
-    return row | {"T rms error (K)": _rms(errors[0]) if errors else None}
+    errors = _errors([check], "T")
+    return row | {"T rms error (K)": _rms(errors) if len(errors) else None}
+
+
+def _errors(checks: list[Substitution], kind: str) -> np.ndarray:
+    return np.concatenate([[], *(c.solver - c.series.value for check in checks for c in check.of(kind))])
 
 
 def _rms(error: Any) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,11 @@ class Trained:
 
     def arrays(self) -> dict[str, np.ndarray]:
         layout = self.layout
-        groups = {"hidden": self.network.hidden(), "parameters": self.parameters, "estimate": layout.estimate}
+        groups: dict[str, Mapping[str, Any]] = {
+            "hidden": self.network.hidden(),
+            "parameters": self.parameters,
+            "estimate": layout.estimate,
+        }
         arrays = {
             f"{group}.{name}": np.asarray(v) for group, values in groups.items() for name, v in values.items()
         }

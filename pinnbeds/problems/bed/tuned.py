@@ -1,4 +1,4 @@
-"""The default method: a coarse network finds the unknowns, and one fitted to their thin layers sharpens them."""
+"""The default method: a coarse network finds the unknowns, and one fitted to them sharpens them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -48,8 +48,9 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         estimate = {u.name: found.get(u.name, u.start) for u in shared}
         layouts = [_layout(condition, estimate, resolution) for condition in conditions]
         formulations = [
-            formulate(*args, shared, d, rng) for *args, d in zip(conditions, layouts, data, strict=True)
-        ]  # type: ignore[call-arg, arg-type]
+            formulate(c, layout, shared, d, rng)
+            for c, layout, d in zip(conditions, layouts, data, strict=True)
+        ]
         if resolution > _FINE[0] and max(f.network.size for f in formulations) > _MOST_WEIGHTS:
             return
         unknowns = list(dict.fromkeys(u for f in formulations for u in f.unknowns))

@@ -24,7 +24,7 @@ _SEPARATIONS = {
     frozenset({"conductivity", "wall_coefficient"}): _MEASUREMENTS["wall_coefficient"],
     frozenset({"permeability", "conductivity"}): "temperatures inside the bed",
 }
-DEBUG = 0
+_DISCORD = "the network and the finite-element solver disagree"
 _NAMES = {"T": "temperatures", "p": "pressures", "pressure_drop": "pressure drop"}
 _SUSPECTS = {
     "T": "check the walls, the inlet, the heat source, and the data's units and axes",
@@ -52,22 +52,22 @@ def bounded(found: Mapping[str, Estimate]) -> Iterator[str]:
     for name, estimate in found.items():
         # No inertial drag is an answer, and not a limit that held the fit back.
         if estimate.bound and estimate.determined and (name, estimate.value) != ("forchheimer", 0.0):
-            yield f"{name} stopped at its {estimate.bound} bound, and the data ask for more: widen it, or check the case"
+            yield f"{name} stopped at its {estimate.bound} bound, and the data go past it: widen it"
 
 
 def discord(found: Mapping[str, Estimate], checks: list[Substitution], allowance: float) -> Iterator[str]:
     """Differences between network and solver above ``allowance``, that the standard errors do not dwarf."""
     for name, e in found.items():
         if e.determined and abs(e.shift) > max(allowance * e.size, 100 * allowance * e.std):
-            yield f"the network and the finite-element solver disagree, by {abs(e.shift) / e.size:.2%} of {name}"
+            yield f"{_DISCORD}, by {abs(e.shift) / e.size:.2%} of {name}"
     if not (worst := max(check.disagreement for check in checks)) < 3 * allowance:
-        yield f"the network and the finite-element solver disagree, by {worst:.2%} of a field's range"
+        yield f"{_DISCORD}, by {worst:.2%} of a field's range"
 
 
 def misfit(check: Substitution) -> Iterator[str]:
     """Data that the model plainly cannot fit, whatever the unknowns."""
     for kind in _NAMES:
-        if parts := [c for c in check.comparisons if c.series.kind == kind]:
+        if parts := check.of(kind):
             x, y, weight = (
                 np.concatenate([getattr(c.series, key) for c in parts]) for key in ("x", "y", "weight")
             )
@@ -76,7 +76,7 @@ def misfit(check: Substitution) -> Iterator[str]:
             span = (
                 condition.temperature_scale if kind == "T" else condition.drop or check.solution.pressure_drop
             )
-            if _is_poor(x, y, error / span, error * weight if parts[0].series.stated else None):
+            if _is_poor(kind, x, y, error / span, error * weight if parts[0].series.stated else None):
                 yield (
                     f"the model cannot fit the {_NAMES[kind]}, missing by {np.sqrt(np.mean(error**2)):.3g} "
                     f"{UNITS[kind]} rms: {_SUSPECTS[kind]}"
@@ -86,7 +86,9 @@ def misfit(check: Substitution) -> Iterator[str]:
         yield reason
 
 
-def _is_poor(x: np.ndarray, y: np.ndarray, error: np.ndarray, standardised: np.ndarray | None) -> bool:
+def _is_poor(
+    kind: str, x: np.ndarray, y: np.ndarray, error: np.ndarray, standardised: np.ndarray | None
+) -> bool:
     """``error`` is a share of the field's range. Noise is no sign of a wrong model; a pattern is."""
     size = np.sqrt(np.mean(error**2))
     if len(error) < DENSE:
@@ -95,20 +97,19 @@ def _is_poor(x: np.ndarray, y: np.ndarray, error: np.ndarray, standardised: np.n
         )
     broad = pattern(tiles(x, y, 4), error)
     rough = np.sqrt(max(size**2 - pattern(tiles(x, y, min(int(np.sqrt(len(x) / 4)), 16)), error) ** 2, 0))
-    if DEBUG:
-        print(f"      size {size:.4f} broad {broad:.4f} rough {rough:.4f}")
-    return bool(broad > 0.04 or (broad > 0.003 and broad > 2.5 * rough))
+    # Pebbles leave a pattern too, but with it a roughness of about its size.
+    return bool(broad > 0.04 or (broad > (0.005 if kind == "T" else 0.02) and broad > 2.5 * rough))
 
 
 def _wrong_speed(check: Substitution) -> Iterator[str]:
     """Velocities may be superficial, or taken in the pores and so higher by up to 1 / porosity."""
-    for c in (c for c in check.comparisons if c.series.kind == "v"):
+    for c in check.of("v"):
         ratios = c.series.value / np.mean(c.solver)
         doubt = 3 * np.std(ratios) / np.sqrt(len(ratios))
         if not 0.7 - doubt < np.mean(ratios) < 1.3 / (check.condition.bed.porosity or 0.35) + doubt:
             yield (
-                f"the model cannot fit the velocities, which are {np.mean(ratios):.3g} times those that the inlet "
-                "implies: check inlet.velocity, and the data's units and axes"
+                f"the model cannot fit the velocities, which are {np.mean(ratios):.3g} times those "
+                "that the inlet implies: check inlet.velocity, and the data's units and axes"
             )
 
 
@@ -117,6 +118,6 @@ def wrong_drop(check: Substitution, found: Mapping[str, Estimate]) -> Iterator[s
         estimate = found[gain.name]
         if abs(estimate.value - 1) > 0.3 + 3 * estimate.std:
             yield (
-                f"the model cannot fit both pressure_drop and the pressures, which fall {estimate.value:.3g} times "
-                "as fast: check their units, and the direction of the flow"
+                "the model cannot fit both pressure_drop and the pressures, which fall "
+                f"{estimate.value:.3g} times as fast: check their units, and the direction of the flow"
             )
