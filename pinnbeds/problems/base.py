@@ -53,6 +53,10 @@ class Problem(ABC, Generic[T]):
         """One table for each source, with a row for each of its rows and headers such as ``T (K)``."""
         raise InputError(f"the problem {self.name!r} does not predict")
 
+    def evaluate(self, result: "Result", points: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
+        """Like ``predict``, for points in SI and in the frame of the result's fields."""
+        return next(self.predict(result, [points], **options))
+
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
         """The report's figures by file name, each drawn when called."""
         return {}

@@ -33,9 +33,14 @@ class PackedBed(Problem[Study]):
     def predict(
         self, result: "Result", sources: Sequence["Path | pd.DataFrame"], **options: Any
     ) -> Iterator["pd.DataFrame"]:
-        from pinnbeds.problems.bed.predict import predict
+        from pinnbeds.problems.bed.predict import Predictor
 
-        return predict(result, sources, **options)
+        return map(Predictor.restore(result, **options).of_table, sources)
+
+    def evaluate(self, result: "Result", points: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
+        from pinnbeds.problems.bed.predict import Predictor
+
+        return Predictor.restore(result, **options).at(*points[["x (m)", "y (m)"]].to_numpy(float).T)
 
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
         from pinnbeds.report.bed import figures

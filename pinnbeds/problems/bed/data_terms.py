@@ -14,7 +14,7 @@ from pinnbeds.problems.bed.fields import inside, observable
 from pinnbeds.problems.bed.study import Condition
 from pinnbeds.training.formulation import Group, Jets, Term, Unknown
 
-UNITS = {"p": "Pa", "T": "K", "u": "m/s", "v": "m/s", "pressure_drop": "Pa"}
+UNITS = {"p": "Pa", "T": "K", "u": "m/s", "v": "m/s", "rho": "kg/m^3", "pressure_drop": "Pa"}
 FEW = 10
 """Fewer readings than this cannot show their own scatter."""
 FEW_ACCURACY, DROP_ACCURACY = 0.01, 0.005

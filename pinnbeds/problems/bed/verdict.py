@@ -97,8 +97,8 @@ def _is_poor(
         )
     broad = pattern(tiles(x, y, 4), error)
     rough = np.sqrt(max(size**2 - pattern(tiles(x, y, min(int(np.sqrt(len(x) / 4)), 16)), error) ** 2, 0))
-    # Pebbles leave a pattern too, but with it a roughness of about its size.
-    return bool(broad > 0.04 or (broad > (0.005 if kind == "T" else 0.02) and broad > 2.5 * rough))
+    # Pebbles leave a pattern too, since they pack loosely at walls, but a roughness comes with it.
+    return bool(broad > 0.04 or (broad > (0.005 if kind == "T" else 0.02) and broad > 5 * rough))
 
 
 def _wrong_speed(check: Substitution) -> Iterator[str]:
