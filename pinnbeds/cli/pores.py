@@ -13,7 +13,9 @@ from pinnbeds.cli.common import live_progress, overrides_option
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Write a new case here, and leave CASE as it is."
 )
-@click.option("--field", is_flag=True, help="Also write field.vtk for ParaView, and pebbles.csv.")
+@click.option(
+    "--field", is_flag=True, help="Also write field.vtk for ParaView, and a random packing as pebbles.csv."
+)
 @overrides_option
 def simulate(cases: tuple[Path, ...], out: Path | None, field: bool, overrides: dict[str, Any]) -> None:
     """Simulate flow and heat among a bed's pebbles, as data for pinnbeds run.

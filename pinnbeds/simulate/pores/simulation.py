@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.io.case import Case
+from pinnbeds.io.outputs import check_file, replacing_file
 from pinnbeds.io.pore_record import Destination
 from pinnbeds.simulate.pores.geometry import cut
 from pinnbeds.simulate.pores.plan import read_plan
@@ -23,7 +24,11 @@ def simulate_pores(
 ) -> dict[str, Any]:
     """Solve the case and write its data, into the case or a new one in ``out``. Returns the record, in SI."""
     plan, destination = read_plan(case), Destination(case, out)
-    destination.check(["field.vtk", "pebbles.csv"] if field else [])
+    destination.check(["field.vtk"] if field else [])
+    # The pebbles are an output apart, which no later simulation removes, since a case may come to read them.
+    pebbles = destination.folder / destination.name("pebbles.csv")
+    if save_pebbles := field and plan.section.packing is None:
+        check_file(pebbles)
     cells = [count - 2 for count in plan.grid.shape]
     task = f"{case.name}: {len(plan.packing.radii):,} pebbles on {np.prod(cells):,} cells"
     progress(task)
@@ -42,9 +47,9 @@ def simulate_pores(
     }
     record = {"pebbles": len(plan.packing.radii), "resolution": plan.section.resolution, "cells": cells}
     record |= {name: float(f"{value:.6g}") for name, value in figures.items()}
-    extras = {
-        "field.vtk": partial(write_field, solution),
-        "pebbles.csv": partial(write_pebbles, plan.packing),
-    }
-    destination.write(draw_samples(plan, solution), record, extras if field else {})
+    extras = {"field.vtk": partial(write_field, solution)} if field else {}
+    destination.write(draw_samples(plan, solution), record, extras)
+    if save_pebbles:
+        with replacing_file(pebbles) as staged:
+            write_pebbles(plan.packing, staged)
     return record

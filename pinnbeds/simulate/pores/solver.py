@@ -12,7 +12,7 @@ from pinnbeds.physics.fluids import Law
 from pinnbeds.simulate.pores import heat
 from pinnbeds.simulate.pores.flow import Flow
 from pinnbeds.simulate.pores.geometry import Geometry
-from pinnbeds.simulate.pores.grid import INNER, Field, Grid
+from pinnbeds.simulate.pores.grid import INNER, Field, Grid, on_faces
 
 TOLERANCE = 1e-3
 """A solve ends when a round changes the fields by less than this, and both balances close to it."""
@@ -101,7 +101,8 @@ def solve(geometry: Geometry, setup: Setup, report: Callable[[float], None] = la
     def warm(mass: Field) -> tuple[float, float]:
         T = heat.temperature(rise, bed)
         gas, capacity = (_evaluate(law, T, bed) for law in (fluid.conductivity, fluid.heat_capacity))
-        equation = heat.Heat(geometry, bed, setup.pebble_conductivity, setup.power, gas, mass * capacity)
+        carried = mass * np.stack([on_faces(capacity, axis) for axis in range(3)])
+        equation = heat.Heat(geometry, bed, setup.pebble_conductivity, setup.power, gas, carried)
         return equation.improve(rise, _REDUCTION), _energy_imbalance(equation, rise, mass[1, :, -2], bed)
 
     # The threads of BLAS would spin while numba's work.
