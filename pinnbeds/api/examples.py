@@ -62,7 +62,10 @@ def _example_files(name: str, target: Path) -> dict[str, Path | str]:
         raise InputError(f"--example: {name!r} is not an example: {suggestion(name, list(known))}")
     home = known[name]
     case = read_case(home)
-    files: dict[str, Path | str] = {}
+    # Records and scripts beside the case say how its data was made.
+    files: dict[str, Path | str] = {
+        file.name: file for pattern in ("[!.]*.json", "*.py") for file in home.glob(pattern)
+    }
     moved = {}
     for pattern in _strings(case.document):
         for match in glob.glob(pattern, root_dir=home):

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from pinnbeds.io.outputs import replacing_file
 from pinnbeds.io.result_points import writer_for
 from pinnbeds.problems import Progress
 
-Source = StrPath | pd.DataFrame
+Source: TypeAlias = StrPath | pd.DataFrame
 
 
 def predict(

@@ -1,7 +1,7 @@
 """A result in the user's hands."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +27,7 @@ _SI = {"x": "m", "y": "m", "z": "m", "u": "m/s", "v": "m/s", "w": "m/s"}
 class Results(Result):
     """What ``run`` and ``load`` return. It prints as a table, and shows itself in Jupyter."""
 
-    folder: Path
+    folder: Path = Path()
 
     @property
     def converged(self) -> bool:
@@ -68,14 +68,17 @@ class Results(Result):
             raise InputError(f"{name!r} is not a figure or a field: choose from {', '.join(names)}")
         return figures[name]() if name in figures else field_figure(self.fields[name])
 
-    def evaluate(self, x: ArrayLike, y: ArrayLike, **columns: ArrayLike) -> pd.DataFrame:
-        """The trained model at any points, in SI, a row a point. Arguments broadcast together."""
-        named = {"x": x, "y": y, **columns}
-        headers = [f"{name} ({_SI[name]})" if name in _SI else name for name in named]
-        arrays = (array.ravel() for array in np.broadcast_arrays(*named.values()))
+    def evaluate(self, x: ArrayLike, y: ArrayLike, **more: Any) -> pd.DataFrame:
+        """The trained model at any points, in SI and in the frame of ``fields``, a row a point.
+
+        ``z``, ``u``, ``v`` and ``w`` broadcast with ``x`` and ``y``. Other keywords go to the problem.
+        """
+        named = {"x": x, "y": y} | {name: more.pop(name) for name in _SI if name in more}
+        arrays = zip(named, np.broadcast_arrays(*named.values()), strict=True)
+        points = pd.DataFrame({f"{name} ({_SI[name]})": array.ravel() for name, array in arrays})
         if not self.converged:
             warnings.warn(self.distrust(), UntrustedWarning, stacklevel=2)
-        return next(self.problem.predict(self, [pd.DataFrame(dict(zip(headers, arrays, strict=True)))]))
+        return self.problem.evaluate(self, points, **more)
 
     def write_report(self) -> Path:
         """Draw the figures and the page into the results folder, and return the page."""
@@ -107,4 +110,4 @@ def load(results: StrPath) -> Results:
         folder = folder.parent
     elif (folder / "case.toml").exists() and not (folder / "summary.json").exists():
         folder /= "results"
-    return Results(**vars(read_result(folder)) | {"folder": folder.absolute()})
+    return Results(**vars(replace(read_result(folder), folder=folder.absolute())))

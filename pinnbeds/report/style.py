@@ -41,7 +41,7 @@ def grid(
     width, height = left + size[0] + right, bottom + size[1] + top
     figure = Plot(figsize=(columns * width, rows * height), dpi=_DPI)
     figure.set_label(caption)
-    axes = np.empty((rows, columns), dtype=object)
+    axes: Any = np.empty((rows, columns), dtype=object)
     for row, column in np.ndindex(rows, columns):
         corner = (column + left / width) / columns, (rows - 1 - row + bottom / height) / rows
         axes[row, column] = figure.add_axes((*corner, size[0] / width / columns, size[1] / height / rows))

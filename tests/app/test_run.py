@@ -31,7 +31,7 @@ def test_the_results_folder_loads_as_it_was_run(case):
     xr.testing.assert_identical(loaded.fields, run.fields)
     pd.testing.assert_frame_equal(loaded.history, run.history)
     pd.testing.assert_frame_equal(loaded.tables["points"], run.tables["points"])
-    assert loaded.evaluate([1, 2], 0.5)["T (K)"].tolist() == [6, 12]
+    assert loaded.evaluate([1, 2], 0.5, offset=1)["T (K)"].tolist() == [7, 13]
     assert loaded.plot()._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(InputError, match="choose from map, T"):
         loaded.plot("pressure")

@@ -1,0 +1,108 @@
+"""The manual's commands, case files and Python.
+
+Every command is parsed and every block compiled. Those that are quick and whose inputs exist are also
+run, in the page's order, in a scratch copy of the examples.
+"""
+
+import glob
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import click
+import pytest
+from pydantic import ValidationError
+
+from pinnbeds.api.jobs import perform
+from pinnbeds.cli import main
+from pinnbeds.io.bed_case import BedCase
+from pinnbeds.io.channel_simulation import ChannelSimulation
+from pinnbeds.problems.tinn.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WHOLLY_RUN = {"commands.md", "install.md", "results.md", "sweeps.md"}
+"""Pages whose Python runs too, and whose quick commands may not lack an input."""
+SLOW = re.compile(
+    r"simulate (pores|channel)|compare|features|channel_case|--scheduler|paper|blanket_(u\S*\*|joint)"
+)
+SCHEMAS = BedCase, Settings, ChannelSimulation
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def commands(text):
+    for line in re.split(r"\n|&&", text.replace("\\\n", " ")):
+        if words := shlex.split(line, comments=True):
+            yield [Path(words[0]).name, *words[1:]]
+
+
+def inputs_of(words):
+    """The paths that a command reads. click raises if it does not parse."""
+    command = main
+    while isinstance(command, click.Group):
+        command, words = command.get_command(None, words[0]), words[1:]
+        assert command, "no such command"
+    given = command.make_context(command.name, list(words)).params
+    arguments = [p.name for p in command.params if isinstance(p, click.Argument) and command.name != "new"]
+    values = [given.get(name) for name in (*arguments, "data")]
+    return [path for value in values if value for path in (value if isinstance(value, tuple) else [value])]
+
+
+@each_page
+def test_commands_and_python(page, checkout, command, monkeypatch):
+    monkeypatch.chdir(checkout)
+    # Sweeps stay in this process, which has imported TensorFlow already.
+    monkeypatch.setattr(
+        "pinnbeds.api.sweeping.on_processes", lambda jobs, *_, **__: (perform(j) for j in jobs)
+    )
+    namespace = {}
+    for language, text in blocks(page):
+        if language == "python":
+            code = compile(text, page.name, "exec")
+            if page.name in WHOLLY_RUN:
+                exec(code, namespace)
+        for program, *words in commands(text) if language == "sh" else ():
+            for word in words:
+                if re.match(r"(cases|benchmarks|tests)/", word) and "/results" not in word:
+                    assert glob.glob(word, root_dir=ROOT), f"{word} does not exist"
+            if program == "make":
+                targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
+                assert {word for word in words if "=" not in word} <= set(targets)
+            if program != "pinnbeds" or "--help" in words:
+                continue
+            words = [match for word in words for match in sorted(glob.glob(word)) or [word]]
+            ready = all(Path(path).exists() for path in inputs_of(words))
+            if not SLOW.search(" ".join(words)) and len(words) < 20 and (ready or page.name in WHOLLY_RUN):
+                ended = command(*words)
+                assert ended.exit_code == 0, f"{shlex.join(words)}\n{ended.output}"
+
+
+def faults(document, schema):
+    """What is wrong with a case file, or with a part of one, apart from the keys that it leaves out."""
+    try:
+        schema.model_validate(
+            {key: value for key, value in document.items() if key not in ("extends", "conditions")}
+        )
+    except ValidationError as invalid:
+        whole = "problem" in document and "conditions" not in document
+        return [fault for fault in invalid.errors() if whole or fault["type"] != "missing"]
+    return []
+
+
+@each_page
+def test_case_files(page):
+    for language, text in blocks(page):
+        if language == "toml":
+            document = tomllib.loads(text)
+            assert min((faults(document, schema) for schema in SCHEMAS), key=len) == [], text
+
+
+@each_page
+def test_links(page):
+    for target in re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
