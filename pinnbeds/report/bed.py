@@ -21,7 +21,9 @@ def figures(result: Result) -> dict[str, Callable[[], Figure]]:
     shown = bed_maps.shown_condition(result)
     observations = result.tables.get("observations", pd.DataFrame())
     drawn: dict[str, Callable[[], Figure]] = {}
-    for kind in ("T", "p"):
+    # Without a permeability the pressure has no scale.
+    unscaled = result.summary["verification"].get("pressure_drop", {}).get("model") is None
+    for kind in ("T",) if unscaled else ("T", "p"):
         if kind in shown.fields and shown.fields[kind].notnull().any():
             drawn[KINDS[kind][0]] = partial(bed_maps.comparison, shown, kind)
     if 1 < len(shown.observed("T")) <= _MOST_SENSORS and "T" in result.fields:

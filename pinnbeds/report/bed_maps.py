@@ -103,7 +103,7 @@ def residuals(shown: Condition) -> Figure:
     )
     figure, panels = shown.plane.panels(len(maps), caption)
     for panel, (heading, (field, unit)) in zip(panels, maps.items(), strict=True):
-        colours = diverging(field)
+        colours = diverging(field[1:-1, 1:-1])  # corners and the axis are singular
         shown.plane.image(panel, field.values, colours)
         title(panel, heading)
         colour_bar(panel, colours, unit.strip(" ()"))

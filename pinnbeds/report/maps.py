@@ -76,7 +76,7 @@ class Plane:
             names = self.on_page(self.across, "y")
             for axis, name, inches in zip((panel.xaxis, panel.yaxis), names, size, strict=True):
                 axis.set_label_text(f"{name} ({unit})")
-                axis.set_major_locator(MaxNLocator(int(np.clip(2 * inches, 2, 5)), steps=[1, 2, 5, 10]))
+                axis.set_major_locator(MaxNLocator(int(np.clip(2 * inches, 2, 8)), steps=[1, 2, 5, 10]))
         return figure, list(axes.flat[:count])
 
     def image(self, axes: Axes, values: np.ndarray, colours: ScalarMappable, smooth: bool = True) -> None:
@@ -132,7 +132,7 @@ def field_figure(field: xr.DataArray) -> Figure:
     colours = diverging(field) if "residual" in str(field.name) else sequential(field)
     for panel, entry in zip(panels, entries, strict=True):
         plane.image(panel, field.values[entry], colours)
-        places = [f"{dim} {field[dim].values[index]}" for dim, index in zip(field.dims, entry, strict=False)]
+        places = [f"{dim}: {field[dim].values[index]}" for dim, index in zip(field.dims, entry, strict=False)]
         title(panel, ", ".join(places) or name)
         colour_bar(panel, colours, label(str(field.name), unit))
     return figure

@@ -26,7 +26,7 @@ def bed_result(count, length=0.01):
     history = pd.DataFrame(
         {"step": [0, 1], "physics_weight": [1, 2], "loss_physics": [1, 0], "loss_data": 1.0}
     )
-    summary = {"parameters": {"conductivity": {"value": None, "unit": "W/(m K)"}}}
+    summary = {"parameters": {"conductivity": {"value": None, "unit": "W/(m K)"}}, "verification": {}}
     return Result(summary, history.assign(conductivity=1.0), fields, {}, {"observations": pd.DataFrame(rows)})
 
 
