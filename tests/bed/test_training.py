@@ -1,5 +1,7 @@
 """The fast path against stock DeepXDE, and against derivatives known in closed form."""
 
+import runpy
+
 import numpy as np
 import pytest
 from bed_cases import ROOT
@@ -11,11 +13,9 @@ from pinnbeds.problems.bed.formulate import formulate
 from pinnbeds.problems.bed.networks import Layout
 from pinnbeds.problems.bed.unknowns import shared_unknowns
 from pinnbeds.training.backend import dde, precision
-from pinnbeds.training.formulation import Formulation, Group, Term, Unknown
-from pinnbeds.training.levenberg_marquardt import levenberg_marquardt
 from pinnbeds.training.linearise import Evaluator
 from pinnbeds.training.model import Model
-from pinnbeds.training.network import Features, Layer, Network
+from pinnbeds.training.network import Features
 
 
 @pytest.fixture(scope="module")
@@ -103,30 +103,7 @@ def test_hard_constraints_hold_for_any_weights(bed):
     assert bed_equations.continuity(condition.bed, x, flux).value == pytest.approx(0, abs=1e-10)
 
 
-def test_optimiser_knows_no_problem():
-    """-k laplacian(u) = f on the unit square, with u = sin(pi x) sin(pi y) and k = 2.5."""
-    rng = np.random.default_rng(0)
-    layers = (
-        Layer.spread(lambda x, y, xp: 2 * x - 1, 9, rng),
-        Layer.spread(lambda x, y, xp: 2 * y - 1, 9, rng),
-    )
-    square = dde.geometry.Rectangle([0, 0], [1, 1])
-    a, b = square.uniform_points(300).T.astype(float)
-    exact = np.sin(np.pi * a) * np.sin(np.pi * b)
-
-    def poisson(x, y, fields, parameters):
-        return [parameters["k"] * (fields["u"].dx.dx + fields["u"].dy.dy) + 2.5 * 2 * np.pi**2 * exact]
-
-    terms = [
-        Term("Poisson", a, b, poisson, 1e-3),
-        Term("data", a, b, lambda x, y, fields, parameters: [fields["u"] - exact], group=Group("u")),
-    ]
-    formulation = Formulation(
-        Network({"u": [layers]}),
-        lambda x, y, raw, parameters: {"u": x * (1 - x) * y * (1 - y) * raw["u"]},
-        terms,
-        [Unknown("k", 0.1)],
-        square,
-    )
-    fit = levenberg_marquardt([Model(formulation)])
-    assert fit.settled and fit.values["k"] == pytest.approx(2.5, rel=1e-4)
+def test_script_registers_a_problem_of_its_own():
+    result = runpy.run_path(str(ROOT / "cases/own_problem.py"), run_name="__main__")["result"]
+    found = result.parameters["conductivity"]
+    assert result.converged and abs(found["value"] - 2.5) < 3 * found["std"] < 0.02
