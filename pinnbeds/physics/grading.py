@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+_NEAR = np.geomspace(1e-9, 0.5, 400)
+_TABLE = np.r_[0, _NEAR, 1 - _NEAR[-2::-1], 1]
+
 
 @dataclass(frozen=True)
 class Grading:
@@ -20,7 +23,7 @@ class Grading:
     @cached_property
     def extent(self) -> float:
         """The stretched length: 2 with no layers, and 1 more for each e-fold of scale that they add."""
-        return float(self._stretched(self.end, np) - self._stretched(self.start, np))
+        return float(self._stretched(self.end, np)) - self._origin
 
     def _stretched(self, x: Any, xp: Any) -> Any:
         s = 2 * (x - self.start) / (self.end - self.start)
@@ -31,11 +34,14 @@ class Grading:
             s = s - xp.log((1 + (self.end - x) / self.last) ** 2) / 2
         return s
 
+    @cached_property
+    def _origin(self) -> float:
+        return float(self._stretched(self.start, np))
+
     def __call__(self, x: Any, xp: Any = np) -> Any:
         """``xp`` is the module that has the ``log`` for ``x``."""
-        return (self._stretched(x, xp) - float(self._stretched(self.start, np))) * (2 / self.extent) - 1
+        return (self._stretched(x, xp) - self._origin) * (2 / self.extent) - 1
 
     def inverse(self, s: np.ndarray) -> np.ndarray:
-        near = np.geomspace(1e-9, 0.5, 400)
-        x = self.start + (self.end - self.start) * np.r_[0, near, 1 - near[-2::-1], 1]
+        x = self.start + (self.end - self.start) * _TABLE
         return np.interp(s, self(x), x)

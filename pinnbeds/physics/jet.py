@@ -5,8 +5,8 @@ worked out when asked for, so an expression costs no more than the orders that i
 """
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,15 @@ Order = tuple[int, int]
 """How many times to differentiate by x and by y."""
 
 
-def splits(order: Order) -> Iterator[tuple[int, Order, Order]]:
+@cache
+def splits(order: Order) -> list[tuple[int, Order, Order]]:
     """Leibniz's rule: each way to share ``order`` between two factors, with its multiplicity."""
     i, j = order
-    for a in range(i + 1):
-        for b in range(j + 1):
-            yield math.comb(i, a) * math.comb(j, b), (a, b), (i - a, j - b)
+    return [
+        (math.comb(i, a) * math.comb(j, b), (a, b), (i - a, j - b))
+        for a in range(i + 1)
+        for b in range(j + 1)
+    ]
 
 
 def _plus(a: Any, b: Any) -> Any:
@@ -30,11 +33,12 @@ def _plus(a: Any, b: Any) -> Any:
 class Jet:
     """A function of (x, y) at some points. ``jet[i, j]`` is a derivative, or None if identically zero."""
 
+    __slots__ = ("_derivative", "_known")
     __array_ufunc__ = None
 
-    def __init__(self, derivative: Callable[[Order], Any]) -> None:
+    def __init__(self, derivative: Callable[[Order], Any], known: dict[Order, Any] | None = None) -> None:
         self._derivative = derivative
-        self._known: dict[Order, Any] = {}
+        self._known = {} if known is None else known
 
     def __getitem__(self, order: Order) -> Any:
         if order not in self._known:
@@ -94,32 +98,39 @@ class Jet:
         return self * (1 / other)
 
     def __rtruediv__(self, other: Any) -> "Jet":
-        return _Composed(self, lambda u: 1 / u, lambda f: -f * f) * other
+        return _composed(self, lambda u: 1 / u, lambda f: -f * f) * other
 
     def __pow__(self, n: float) -> "Jet":
-        return self * self if n == 2 else _Composed(self, lambda u: u**n, lambda f: n * f / self)
+        return self * self if n == 2 else _composed(self, lambda u: u**n, lambda f: n * f / self)
 
     def __rpow__(self, base: float) -> "Jet":
-        return _Composed(self, lambda u: base**u, lambda f: math.log(base) * f)
+        return _composed(self, lambda u: base**u, lambda f: math.log(base) * f)
 
 
-class _Composed(Jet):
-    """The chain rule for ``function(inner)``, given its ``slope`` in terms of the result."""
+def _composed(
+    inner: Jet,
+    function: Callable[[Any], Any],
+    slope: Callable[[Jet], Jet],
+    known: dict[Order, Any] | None = None,
+) -> Jet:
+    """The chain rule for ``function(inner)``, given its ``slope`` in terms of the result.
 
-    def __init__(self, inner: Jet, function: Callable[[Any], Any], slope: Callable[[Jet], Jet]) -> None:
-        super().__init__(self._chain)
-        self._inner, self._function, self._slope = inner, function, slope
+    The slope gets a twin of the result that shares what is ``known``. The result itself would make a
+    reference cycle, and its arrays would then wait for the garbage collector.
+    """
+    shared: dict[Order, Any] = {} if known is None else known
+    gradient: list[Jet] = []
 
-    @cached_property
-    def _gradient(self) -> tuple[Jet, Jet]:
-        slope = self._slope(self)
-        return self._inner.dx * slope, self._inner.dy * slope
-
-    def _chain(self, order: Order) -> Any:
-        i, j = order
+    def chain(order: Order) -> Any:
         if order == (0, 0):
-            return self._function(self._inner.value)
-        return self._gradient[0][i - 1, j] if i else self._gradient[1][i, j - 1]
+            return function(inner.value)
+        if not gradient:
+            outer = slope(_composed(inner, function, slope, shared))
+            gradient.extend((inner.dx * outer, inner.dy * outer))
+        i, j = order
+        return gradient[0][i - 1, j] if i else gradient[1][i, j - 1]
+
+    return Jet(chain, shared)
 
 
 def constant(value: Callable[[], Any]) -> Jet:
@@ -132,8 +143,8 @@ def coordinates(x: Any, y: Any) -> tuple[Jet, Jet]:
 
 
 def tanh(u: Jet) -> Jet:
-    return _Composed(u, np.tanh, lambda f: 1 - f * f)
+    return _composed(u, np.tanh, lambda f: 1 - f * f)
 
 
 def log(u: Jet) -> Jet:
-    return _Composed(u, np.log, lambda _: 1 / u)
+    return _composed(u, np.log, lambda _: 1 / u)

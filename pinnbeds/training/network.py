@@ -7,7 +7,7 @@ and then frozen, so the outputs are linear in the trained weights ``W``.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ import scipy.linalg
 from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 
+_gauss = cache(np.polynomial.legendre.leggauss)
 Function = Callable[[Any, Any, Any], Any]
 """Of ``x``, ``y`` and the module whose ``tanh`` and ``log`` suit them."""
 
@@ -39,7 +40,7 @@ class Layer:
         slope = 0.075 * units
         centres = np.linspace(-1, 1, units - 1) + rng.uniform(-0.1, 0.1, units - 1) / units
         kernel, bias = np.r_[0.0, np.full(units - 1, slope)], np.r_[1.0, -slope * centres]
-        nodes, weights = np.polynomial.legendre.leggauss(2 * units)
+        nodes, weights = _gauss(2 * units)
         triangle = np.linalg.qr(np.tanh(nodes[:, None] * kernel + bias) * np.sqrt(weights / 2)[:, None], "r")
         return cls(variable, kernel, bias, scipy.linalg.solve_triangular(triangle, np.eye(units)), gain)
 
