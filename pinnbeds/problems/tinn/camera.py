@@ -65,8 +65,8 @@ class Camera:
             cold, hot = cold * pixel, hot * pixel
         if abs(abs(hot - cold) / height - 1) > _HEIGHT_TOLERANCE:
             raise UntrustedError(
-                f"the walls are {abs(hot - cold):.4g} m apart, but the model learnt a channel {height:.4g} m high: "
-                "check their positions, or train on this channel"
+                f"the walls are {abs(hot - cold):.4g} m apart, but the model learnt a channel "
+                f"{height:.4g} m high: check their positions, or train on this channel"
             )
         return cls(height, (cold, hot), flow, pixel, time)
 
@@ -84,7 +84,7 @@ class Camera:
         return Vectors(downstream * x, y, speed * np.array(components), position)
 
     def _factors(self, frame: Frame) -> tuple[float, float]:
-        """What turns the frame's positions and velocities into SI. A bare number is SI unless options say not."""
+        """The factors to SI of positions and velocities. Bare numbers are SI unless options imply pixels."""
         length = frame.length_unit or ("px" if self.scale else "m")
         velocity = frame.velocity_unit or ("px" if self.interval else "m/s")
         if "px" in (length, velocity) and not self.scale:
@@ -93,7 +93,7 @@ class Camera:
             )
         if velocity != "m/s" and not self.interval:
             raise UntrustedError(
-                f"{frame.name}: refused: it holds displacements: give the time between exposures with --interval"
+                f"{frame.name}: refused: it holds displacements: give their time with --interval"
             )
         metres = {"px": self.scale or 1.0, "m": 1.0}
         return metres[length], 1.0 if velocity == "m/s" else metres[velocity] / (self.interval or 1.0)

@@ -49,7 +49,7 @@ def compare(
     seeds: int = 5,
     progress: Progress = lambda message: None,
 ) -> pd.DataFrame:
-    """Every score, with a row for each case, model and seed. Cases that differ only in their tests share models."""
+    """A row of scores for each case, model and seed. Cases that differ only in tests share models."""
     groups: dict[str, dict[str, Study]] = {}
     for case in cases:
         inputs = read_study(case)

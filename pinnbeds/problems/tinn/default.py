@@ -41,7 +41,8 @@ BATCH = 8
 _MOST_STEPS = 2500
 _CHECKS = 5
 _MOST_HELD = 64
-_LEVEL = 0.9
+_LEVEL = 0.91
+"""Conformal prediction's 0.9 (n + 1) / n, for some 90 independent stretches of flow."""
 
 
 def default_steps(planes: Sequence[Plane], grid: Grid) -> int:

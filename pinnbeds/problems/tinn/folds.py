@@ -31,7 +31,11 @@ def folds(planes: Sequence[Plane], height: float) -> list[Fold]:
     planes = detrended(planes, height)[0]
     if len(planes) >= _BLOCKS:
         blocks = np.array_split(np.arange(len(planes)), _BLOCKS)
-        return [Fold([*planes[: b[0]], *planes[b[-1] + 1 :]], planes[b[0] : b[-1] + 1]) for b in blocks]
+        gap = len(planes) // 10  # a block's neighbours in time hold the same eddies
+        return [
+            Fold([*planes[: max(b[0] - gap, 0)], *planes[b[-1] + 1 + gap :]], planes[b[0] : b[-1] + 1])
+            for b in blocks
+        ]
     return [
         Fold([_with_T(p, _block(p) != k) for p in planes], [_with_T(p, _block(p) == k) for p in planes])
         for k in range(_BLOCKS)

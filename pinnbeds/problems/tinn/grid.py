@@ -79,7 +79,7 @@ def resampled(
 
 
 def _weights(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Shaped ``(len(target), len(source))``. Rows sum to 1 within the source's range, and to 0 far outside."""
+    """Shaped ``(len(target), len(source))``. Rows sum to 1 in the source's range, and to 0 far outside."""
     apart = np.abs(_index(target, source)[:, None] - np.arange(len(source)))
     apart_in_target = np.abs(np.arange(len(target))[:, None] - _index(source, target))
     apart = np.minimum(apart, apart_in_target).astype(np.float32)

@@ -38,8 +38,8 @@ def between_walls(vectors: Vectors, profile: Profile, walls_given: bool) -> np.n
     if not (moving & inside).any() or (not walls_given and np.mean(inside[moving]) < 0.95):
         y = vectors.y[moving]
         raise UntrustedError(
-            f"its vectors lie {y.min():.4g} to {y.max():.4g} m from the cold wall, in a channel {height:.4g} m "
-            f"high: {_UNITS}"
+            f"its vectors lie {y.min():.4g} to {y.max():.4g} m from the cold wall, in a channel "
+            f"{height:.4g} m high: {_UNITS}"
         )
     low, high = profile.reach
     if not (inside := inside & (vectors.y >= low) & (vectors.y <= high)).any():
@@ -79,12 +79,12 @@ def _check_grid(velocity: Velocity, height: float) -> None:
         raise UntrustedError(f"only {count} valid vectors lie between the walls: {_UNITS}")
     if not _SHORTEST <= (length := np.ptp(velocity.x) / height) <= _LONGEST:
         raise UntrustedError(
-            f"it is {length:.3g} channel heights long, and the model takes {_SHORTEST} to {_LONGEST}: {_UNITS}"
+            f"it is {length:.3g} channel heights long, and must be {_SHORTEST} to {_LONGEST}: {_UNITS}"
         )
     for name, lines, widest in zip("yx", (velocity.y, velocity.x), _WIDEST_SPACING, strict=True):
         if (apart := spacing(lines) / height) > widest:
             raise UntrustedError(
-                f"its vectors are {apart:.3g} channel heights apart in {name}, too far to resolve the flow: {_UNITS}"
+                f"its vectors are {apart:.3g} channel heights apart in {name}, which is too coarse: {_UNITS}"
             )
 
 
@@ -98,8 +98,8 @@ def _check_speed(window: Window, profile: Profile) -> None:
     excess, tolerance = _speed(window, profile, window.y)
     if abs(excess) > tolerance:
         raise UntrustedError(
-            f"its mean velocity is {np.exp(excess):.3g} times the training flow's, so its Reynolds number or its "
-            f"units differ: train at this flow rate, or check --interval and --velocity-unit, and {_UNITS[6:]}"
+            f"its mean velocity is {np.exp(excess):.3g} times the training flow's, so its Reynolds number "
+            "or its units differ: train at this flow rate, or check --scale, --interval and the units"
         )
 
 

@@ -97,7 +97,7 @@ def _checked(plane: Plane, settings: Settings) -> Plane:
         )
     if plane.y[-1] - plane.y[0] < 0.05 * settings.channel.height:
         raise InputError(
-            f"{plane.source}: y spans {np.ptp(plane.y):.3g} m of a channel {settings.channel.height:.3g} m high: "
+            f"{plane.source}: y spans only {np.ptp(plane.y):.3g} m of {settings.channel.height:.3g} m: "
             "check its unit and channel.height"
         )
     known = np.isfinite(plane.T + plane.u + plane.v)
@@ -115,8 +115,8 @@ def _checked(plane: Plane, settings: Settings) -> Plane:
         return replace(plane, rho=expected)
     if abs((ratio := np.nanmedian(plane.rho / expected)) - 1) > _DENSITY_TOLERANCE:
         raise InputError(
-            f"{plane.source}: rho is {ratio:.3g} times that of {fluid.substance.name} at {fluid.pressure / 1e6:g} "
-            "MPa and this T: check its unit, fluid.name and fluid.pressure"
+            f"{plane.source}: rho is {ratio:.3g} times that of {fluid.substance.name} at "
+            f"{fluid.pressure / 1e6:g} MPa and this T: check its unit, fluid.name and fluid.pressure"
         )
     return replace(plane, rho=np.where(known & np.isfinite(plane.rho), plane.rho, expected))
 

@@ -44,7 +44,7 @@ class Window:
         return float(min(medians, default=0.0) / (0.6745 * 6**0.5))
 
     def speed(self, profile: Profile, y: np.ndarray | None = None) -> tuple[float, float]:
-        """The logarithm of mean u over the training flow's (at ``y``), and its standard deviation by chance."""
+        """The logarithm of mean u over the training flow's (at ``y``), and its scatter by chance."""
         mean, rms = profile.at(self.y if y is None else y)
         expected = max(self.mean(mean[0]), 1e-3 * profile.bulk_velocity)
         excess = np.log(max(self.mean(self.u) / expected, 1e-3))

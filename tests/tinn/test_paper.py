@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+import synthetic_channel as synthetic
+from sklearn.ensemble import RandomForestRegressor
+from synthetic_channel import HEIGHT
+
+from pinnbeds.problems.tinn import forest, models, paper
+from pinnbeds.problems.tinn.features import training_points
+from pinnbeds.problems.tinn.fields import Velocity, density
+from pinnbeds.problems.tinn.metrics import Truth
+from pinnbeds.problems.tinn.settings import Recipe
+from pinnbeds.training.backend import dde, precision
+from pinnbeds.training.epochs import EpochAdam
+
+SMALL = {"layers": 3, "learning_rate": 2e-3, "stages": 8, "amplification": 2.5, "patience": 4, "epochs": 40}
+
+
+def recipe(kind="tinn", **settings):
+    return Recipe.model_validate(synthetic.DOCUMENT | {"model": {"kind": kind}, "paper": SMALL | settings})
+
+
+def test_the_residual_vanishes_on_the_isobar_and_stays_finite_off_it():
+    T = np.linspace(95, 189, 9)
+    assert paper.equation_of_state_residual(recipe(), density(recipe(), T), T).numpy() == pytest.approx(
+        0, abs=1e-9
+    )
+    wild = paper.equation_of_state_residual(recipe(), np.array([-5.0, 0, 5e3]), np.array([-9.0, 0, 1e3]))
+    assert np.isfinite(wild).all()
+
+
+def test_the_physics_weight_is_off_at_the_walls_and_on_in_the_core():
+    weight = paper.localised_weight(np.array([0, 0.05, 0.5, 0.95, 1]), 200, 0.05)
+    assert weight.numpy() == pytest.approx([0, 0.5, 1, 0.5, 0], abs=1e-4)
+
+
+@precision("float32")
+def test_a_compiled_epoch_equals_deepxdes_own_steps():
+    scaling, inputs, targets = training_points([synthetic.plane(0)], HEIGHT)
+    inputs, targets = inputs[::12].reshape(8, 16, 5), targets[::12].reshape(8, 16, 2)
+    data = paper.Points(recipe(), scaling, inputs[0], targets[0])
+    ours, stock = (dde.Model(data, paper.network(recipe(), scaling, np.random.default_rng(0))) for _ in "ab")
+    adam = EpochAdam(ours, 1e-3)
+    adam.epoch(inputs, targets)
+    adam.finish()
+    stock.compile("adam", lr=1e-3, verbose=0)
+    for batch in zip(inputs, targets, strict=True):
+        stock.train_step(*batch, None)
+    for mine, theirs in zip(ours.net.get_weights(), stock.net.get_weights(), strict=True):
+        assert mine == pytest.approx(theirs, abs=2e-5)
+
+
+def test_the_tinn_keeps_the_walls_and_the_pressure_better_than_the_plain_network():
+    truth = Truth(recipe(), [synthetic.plane(9)])
+    walls = Velocity(np.arange(4.0), np.array([0, HEIGHT]), np.zeros((3, 2, 4)))
+    found = {}
+    for kind in ("tinn", "network"):
+        trained = models.train(recipe(kind), [synthetic.plane(0)], 0, lambda message: None)
+        model = models.Model(recipe(kind), trained.arrays)
+        scores = truth.scores([model.estimate(Velocity.of(truth.planes[0]))])
+        wall_error = np.abs(model.estimate(walls).T - [[synthetic.COLD], [synthetic.HOT]]).max()
+        found[kind] = scores["P_mape"], wall_error, trained.history
+        assert scores["T_r2"] > 0.9
+    assert found["tinn"][0] < 0.7 * found["network"][0]
+    assert found["tinn"][1] < 1e-4 < found["network"][1]
+    assert found["tinn"][2]["physics_weight"].unique() == pytest.approx(1e-3 * 2.5 ** np.arange(8))
+    assert len(found["network"][2]) == 40
+
+
+def test_the_stored_forest_predicts_as_scikit_learn_does():
+    _, inputs, targets = training_points([synthetic.plane(0)], HEIGHT)
+    grown = RandomForestRegressor(5, max_features=2, random_state=0).fit(inputs[::2], targets[::2])
+    assert forest.regress(forest.flattened(grown), inputs) == pytest.approx(grown.predict(inputs), abs=1e-6)
