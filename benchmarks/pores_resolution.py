@@ -50,11 +50,12 @@ def seeds():
 
 def limits():
     cold = {"inlet.temperature": "300 K", "walls.left": "300 K"}
-    refine("Reynolds number 24", SMALL | cold | {"inlet.velocity": "2.45 m/s"}, (12, 18, 27))
-    refine("Reynolds number 39", SMALL | cold | {"inlet.velocity": "4.1 m/s"}, (20, 27))
+    refine("Reynolds number 19", SMALL | cold | {"inlet.velocity": "2 m/s"}, (12, 18, 24))
+    insulating = {"inlet.velocity": "0.45 m/s", "fluid.conductivity": "0.02 W/(m K)"}
+    refine("Peclet number 22", SMALL | cold | insulating, (12, 18, 24))
     slow = {"inlet.velocity": "1 mm/s", "bed.pebble_conductivity": "15 W/(m K)"}
     refine(
-        "Touching pebbles, 97 times as conductive", SMALL | cold | slow | {"bed.porosity": 0.42}, (12, 18, 27)
+        "Touching pebbles, 97 times as conductive", SMALL | cold | slow | {"bed.porosity": 0.42}, (12, 18, 24)
     )
 
 

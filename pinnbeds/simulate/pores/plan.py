@@ -18,7 +18,8 @@ from pinnbeds.simulate.pores.solver import Setup
 
 BYTES_PER_CELL = 700
 """Measured peak memory."""
-MAX_REYNOLDS = 40
+MAX_REYNOLDS = 20
+"""Above it, the iteration does not settle in the jets that leave the bed."""
 MAX_CELL_PECLET = 2.0
 """On the superficial velocity, for momentum and for heat. Beyond it, upwinding smears the pores."""
 MAX_CONDUCTIVITY_RATIO = 100

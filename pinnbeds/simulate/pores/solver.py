@@ -16,7 +16,7 @@ from pinnbeds.simulate.pores.grid import INNER, Field, Grid, on_faces
 
 TOLERANCE = 1e-3
 """A solve ends when a round changes the fields by less than this, and both balances close to it."""
-ROUNDS = 40
+ROUNDS = 60
 _REDUCTION = 3e-3
 
 
