@@ -39,6 +39,6 @@ if __name__ == "__main__":
     profiles = read_csv(folder / "profiles.csv")
     y = profiles["y (m)"] / HALF_HEIGHT
     found = PUBLISHED.apply(lambda column: np.interp(column.index, y, profiles[column.name]))
-    print(found.join(PUBLISHED, rsuffix=" published").round(2).T.to_string())
+    print(found.join(PUBLISHED.add_prefix("published ")).round(2).T.to_string())
     if sys.argv[2:]:
         draw(y, profiles, Path(sys.argv[2]))
