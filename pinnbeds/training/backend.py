@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import io
 import os
 import sys
 import tempfile
@@ -21,7 +22,8 @@ def _silenced() -> Iterator[None]:
         stderr = os.dup(2)
         os.dup2(sink.fileno(), 2)
         try:
-            with contextlib.redirect_stdout(None):
+            # A notebook's streams are not the descriptors. Loggers keep the one they find, so it stays open.
+            with contextlib.redirect_stdout(None), contextlib.redirect_stderr(io.StringIO()):
                 yield
         finally:
             sys.stderr.flush()

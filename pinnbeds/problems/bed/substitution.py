@@ -94,4 +94,7 @@ def substitute(
     ]
     x, y = (axis.ravel() for axis in np.meshgrid(*bed.grid(GRID)))
     solver = {kind: solution.at(x, y, kind) for kind in ("p", "T")}
-    return Substitution(condition, solution, comparisons, fields.at(x, y, *KINDS), solver)
+    network = fields.at(x, y, *KINDS)
+    if bed.radial and "energy_residual" in network:
+        network["energy_residual"][x == 0] = np.nan  # it divides by the radius
+    return Substitution(condition, solution, comparisons, network, solver)
