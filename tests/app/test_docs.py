@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from pinnbeds.api.jobs import perform
 from pinnbeds.cli import main
 from pinnbeds.io.bed_case import BedCase
+from pinnbeds.io.case import Case
 from pinnbeds.io.channel_simulation import ChannelSimulation
 from pinnbeds.problems.tinn.settings import Settings
 
@@ -99,6 +100,9 @@ def test_case_files(page):
     for language, text in blocks(page):
         if language == "toml":
             document = tomllib.loads(text)
+            if conditions := document.get("conditions"):
+                first = {key: value for key, value in conditions[0].items() if isinstance(value, dict)}
+                document = Case(page, ((page.name, document),)).overridden(first).document
             assert min((faults(document, schema) for schema in SCHEMAS), key=len) == [], text
 
 

@@ -157,3 +157,18 @@ assert not {"numpy", "pydantic", "tensorflow"} & set(sys.modules)
 """
     shown = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
     assert all(verb in shown for verb in ("sweep", "predict", "compare", "pores"))
+
+
+def test_only_training_imports_tensorflow(tmp_path):
+    folder = pinnbeds.new(tmp_path / "bed", "heated_tube")
+    pinnbeds.run(folder, report=False)
+    script = """
+import sys, pinnbeds
+pinnbeds.check(sys.argv[1])
+result = pinnbeds.load(sys.argv[1])
+result.write_report()
+assert result.fields["T"].units == "K"
+assert not {"tensorflow", "deepxde"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", script, folder], check=True)
+    assert (folder / "results/profiles.png").exists()
