@@ -29,7 +29,7 @@ for _ in range(21):
     times.append((time.perf_counter() - started[0], time.process_time() - started[1]))
 wall, cpu = 1e3 * np.median(times[1:], axis=0)
 print(
-    f"{len(plane.x)} x {len(plane.y)} frame: {wall:.1f} ms ({cpu:.1f} ms of CPU), after {times[0][0]:.1f} s to load"
+    f"{len(plane.x)} x {len(plane.y)} frame: {wall:.1f} ms (CPU {cpu:.1f} ms), first call {times[0][0]:.1f} s"
 )
 
 with tempfile.TemporaryDirectory() as folder:

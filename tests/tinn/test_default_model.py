@@ -98,6 +98,6 @@ def test_few_planes_are_each_judged_once_by_a_member_that_never_saw_them(count):
 
 def test_many_planes_are_judged_by_whole_later_snapshots():
     planes = [replace(synthetic.plane(i, nx=8, ny=8), time=float(i // 7)) for i in range(140)]
-    (fold,) = folds(planes, HEIGHT)
+    fold, whole = folds(planes, HEIGHT)
     assert max(p.time for p in fold.fitted) < min(p.time for p in fold.held)
-    assert len(fold.fitted) + len(fold.held) == 140
+    assert len(fold.fitted) + len(fold.held) == len(whole.fitted) == 140

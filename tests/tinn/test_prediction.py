@@ -45,7 +45,7 @@ def test_noisy_masked_windows_are_answered(trained, seed):
     window = FRAME[FRAME.x.between(x, x + 2 * HEIGHT) & FRAME.y.between(y, y + HEIGHT / 2)].copy()
     window[["u", "v"]] += rng.normal(0, 0.05, (len(window), 2))
     masked = rng.random(len(window)) < 0.1
-    window.loc[masked, "u"] = np.nan
+    window.loc[masked, ["u", "v"]] = np.nan if seed % 2 else 0.0
     predicted = pinnbeds.predict(trained, window)
     assert np.array_equal(predicted["measured"], ~masked)
     assert error(predicted, window.index) < 3.2

@@ -81,7 +81,8 @@ class Camera:
         if frame.w is not None:
             components.append(frame.w)
         y = (y - cold) * (self.height / (hot - cold))
-        return Vectors(downstream * x, y, speed * np.array(components), position)
+        masked = (u == 0) & (v == 0)  # as programs without a flag column write them
+        return Vectors(downstream * x, y, np.where(masked, np.nan, speed * np.array(components)), position)
 
     def _factors(self, frame: Frame) -> tuple[float, float]:
         """The factors to SI of positions and velocities. Bare numbers are SI unless options imply pixels."""

@@ -25,6 +25,7 @@ def _ablations(paper: PaperSection) -> dict[str, dict[str, Any]]:
         "tinn-no-eos": {"equation_of_state": False},
         "tinn-no-walls": {"wall_transform": False},
         "tinn-no-localisation": {"localised_weighting": False},
+        "tinn-half-stages": {"stages": max(paper.stages // 2, 1)},
         "tinn-first-weight": {"penalty_method": False},
         "tinn-last-weight": {"penalty_method": False, "physics_weight": last_weight},
     }
@@ -74,8 +75,8 @@ def _scored(
         study = replace(shared, settings=variant(shared.settings, label))
         kind, planes = study.settings.model.kind, study.training_planes
         for seed in range(1 if kind == "profile" else seeds):
-            prefix, started = f"{label}, seed {seed}: ", time.process_time()
-            trained = models.train(study.settings, planes, seed, lambda text, p=prefix: progress(p + text))
+            started = time.process_time()
+            trained = models.train(study.settings, planes, seed, _headed(progress, f"{label}, seed {seed}"))
             run = {
                 "model": label,
                 "planes": len(planes),
@@ -86,6 +87,10 @@ def _scored(
             for name, truth in truths.items():
                 piv = evaluation.planar_piv_scores(model, truth) if kind == "unet" else {}
                 yield {"case": name} | run | truth.scores(evaluation.estimates(model, truth)) | piv
+
+
+def _headed(progress: Progress, heading: str) -> Progress:
+    return lambda message: progress(f"{heading}: {message}")
 
 
 def summarised(scores: pd.DataFrame) -> pd.DataFrame:

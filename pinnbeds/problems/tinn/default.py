@@ -36,9 +36,9 @@ from pinnbeds.problems.tinn.weights import restore, saved
 from pinnbeds.problems.tinn.window import at_training_speed
 from pinnbeds.training.backend import dde, precision, tf
 
-RATE, DECAY = 6e-3, 0.3
+RATE, DECAY = 0.01, 1.5
 BATCH = 8
-_MOST_STEPS = 2500
+_MOST_STEPS = 1200
 _CHECKS = 5
 _MOST_HELD = 64
 _LEVEL = 0.91
@@ -48,7 +48,7 @@ _LEVEL = 0.91
 def default_steps(planes: Sequence[Plane], grid: Grid) -> int:
     """More data bears more steps before the network memorises it."""
     heights = sum(np.ptp(plane.x) for plane in planes) / grid.height
-    return int(np.clip(5 * heights**0.8, 20, _MOST_STEPS))
+    return int(np.clip(2.5 * heights**0.8, 10, _MOST_STEPS))
 
 
 @precision("float32")
@@ -56,7 +56,7 @@ def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress
     rng, channel = np.random.default_rng(seed), recipe.channel
     parts = folds(planes, channel.height)
     grid = Grid.suiting(planes, Profile.of(planes, channel))
-    steps = recipe.model.steps or default_steps(planes, grid) // min(len(parts), 2)
+    steps = recipe.model.steps or default_steps(planes, grid)
     net, data = UNet(len(grid.y), rng), Strips(grid, planes, rng)
     optimiser = _optimiser(steps, net)
     untouched = [variable.numpy() for variable in optimiser.variables]
@@ -73,11 +73,14 @@ def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress
         for chunk in np.array_split(np.arange(steps), min(_CHECKS, steps)):
             progress(f"step {model.train_state.step} of {steps * len(parts)}")
             model.train(len(chunk), BATCH, display_every=len(chunk), verbose=0)
-            held = _held_out(member, fold.held)
-            losses, error = model.train_state.loss_train, rmse(held[0], held[1] + held[2]) / rmse(held[0], 0)
-            rows.append([model.train_state.step, losses.sum(), losses[0], error**2])
-        clean.append(held)
-        flawed.append(_held_out(member, fold.held, rng))
+            losses = model.train_state.loss_train
+            rows.append({"step": model.train_state.step, "loss": losses.sum(), "data": losses[0]})
+            if fold.held:
+                true, first, correction, _ = held = _held_out(member, fold.held)
+                rows[-1]["validation"] = (rmse(true, first + correction) / rmse(true, 0)) ** 2
+        if fold.held:
+            clean.append(held)
+            flawed.append(_held_out(member, fold.held, rng))
         arrays |= prefixed(f"member{number}", saved(net) | {"coefficients": member.coefficients})
 
     arrays |= {"members": np.array(len(parts))} | _calibration(np.hstack(clean + flawed))
@@ -93,8 +96,7 @@ def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress
             "on validation data the model is no better than the mean profile: train on more planes, "
             "and check that T and the velocity belong to the same instant"
         )
-    history = pd.DataFrame(rows, columns=["step", "loss", "data", "validation"])
-    return Trained(arrays, history, validation, reasons)
+    return Trained(arrays, pd.DataFrame(rows), validation, reasons)
 
 
 def _optimiser(steps: int, net: UNet) -> tf.keras.optimizers.Optimizer:

@@ -20,15 +20,19 @@ class Fold:
 
 
 def folds(planes: Sequence[Plane], height: float) -> list[Fold]:
-    """The latest eighth is held out. Few planes cannot spare that, so each quarter is held out in turn."""
+    """Of many planes, one member holds out the latest eighth and another takes them all.
+
+    Few planes cannot spare an eighth, so each quarter is held out in turn.
+    """
+    steady = detrended(planes, height)[0]
     if len(planes) >= _FEWEST_FOR_TIME:
         cut = len(planes) - round(_HELD_SHARE * len(planes))
         start = planes[cut].time
         if start is not None and planes[len(planes) // 2].time != start:  # keep a snapshot's planes together
             cut = [plane.time for plane in planes].index(start)
         # The held planes keep their drift, as later measurements will.
-        return [Fold(detrended(planes[:cut], height)[0], planes[cut:])]
-    planes = detrended(planes, height)[0]
+        return [Fold(detrended(planes[:cut], height)[0], planes[cut:]), Fold(steady, [])]
+    planes = steady
     if len(planes) >= _BLOCKS:
         blocks = np.array_split(np.arange(len(planes)), _BLOCKS)
         gap = len(planes) // 10  # a block's neighbours in time hold the same eddies

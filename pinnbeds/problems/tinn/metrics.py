@@ -48,8 +48,7 @@ class Truth:
 
     @cached_property
     def _known(self) -> list[np.ndarray]:
-        needed = ([p.T, p.u, p.v, p.u if p.w is None else p.w] for p in self.planes)
-        return [np.isfinite(fields).all(axis=0) for fields in needed]
+        return [np.isfinite(p.T + p.u + p.v + (0 if p.w is None else p.w)) for p in self.planes]
 
     def points(self, fields: Sequence[np.ndarray | None]) -> np.ndarray:
         """The known points of one field for each plane."""

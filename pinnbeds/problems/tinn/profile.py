@@ -28,7 +28,7 @@ class Profile:
     @classmethod
     def of(cls, planes: Sequence[Plane], channel: ChannelSection) -> "Profile":
         y = _rows(planes, channel.height)
-        count, total, squares = sum(_row_sums(plane, y) for plane in planes)
+        count, total, squares = np.sum([_row_sums(plane, y) for plane in planes], axis=0)
         seen = count[3] > 0
         y, count = y[seen], np.maximum(count[:, seen], 1e-9)
         mean = total[:, seen] / count

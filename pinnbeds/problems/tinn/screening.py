@@ -32,7 +32,7 @@ def between_walls(vectors: Vectors, profile: Profile, walls_given: bool) -> np.n
     """The rows that get an answer. With the walls given, the camera may see beyond them."""
     height = profile.height
     inside = np.isfinite(vectors.x) & (np.abs(vectors.y / height - 0.5) <= 0.5 + 1e-3)
-    moving = np.isfinite(vectors.x + vectors.y) & np.nan_to_num(vectors.components[0]).astype(bool)
+    moving = np.isfinite(vectors.x + vectors.y + vectors.components[0])
     if not moving.any():
         raise UntrustedError("it has no valid vector other than zero: check the file's flags and mask")
     if not (moving & inside).any() or (not walls_given and np.mean(inside[moving]) < 0.95):
