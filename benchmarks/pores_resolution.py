@@ -50,12 +50,13 @@ def seeds():
 
 def limits():
     cold = {"inlet.temperature": "300 K", "walls.left": "300 K"}
-    refine("Reynolds number 19", SMALL | cold | {"inlet.velocity": "2 m/s"}, (12, 18, 24))
+    refine("Reynolds number 5.8", SMALL | cold | {"inlet.velocity": "0.61 m/s"}, (12, 18, 24))
     insulating = {"inlet.velocity": "0.45 m/s", "fluid.conductivity": "0.02 W/(m K)"}
+    insulating["bed.pebble_conductivity"] = "0.2 W/(m K)"
     refine("Peclet number 22", SMALL | cold | insulating, (12, 18, 24))
-    slow = {"inlet.velocity": "1 mm/s", "bed.pebble_conductivity": "15 W/(m K)"}
+    slow = {"inlet.velocity": "1 mm/s", "bed.pebble_conductivity": "4.6 W/(m K)"}
     refine(
-        "Touching pebbles, 97 times as conductive", SMALL | cold | slow | {"bed.porosity": 0.42}, (12, 18, 24)
+        "Touching pebbles, 30 times as conductive", SMALL | cold | slow | {"bed.porosity": 0.42}, (12, 18, 24)
     )
 
 

@@ -15,7 +15,7 @@ import tomli_w
 from pinnbeds import __version__
 from pinnbeds.errors import InputError, require
 from pinnbeds.io.case import Case
-from pinnbeds.io.outputs import check_destination, file_hash, replacing
+from pinnbeds.io.outputs import check_destination, check_file, file_hash, replacing, replacing_file
 from pinnbeds.io.result_csv import write_csv
 
 _NOTE = "simulated"
@@ -53,9 +53,9 @@ class Destination:
         samples, record = self.name("samples.csv"), self.name("pores.json")
         names = [samples, record, *map(self.name, extras)]
         if self.out:
-            names.append("case.toml")
             if self.case_file.resolve() == self.case.path.resolve():
                 raise InputError(f"{self.out}: is the case's own folder: leave --out out, or name another")
+            check_file(self.case_file)
         else:
             own = dict(self.case.layers)[str(self.case.path)].get("data", {})
             others = set(self.case.document.get("data", {})) - {"file", "pressure_drop"}
@@ -82,9 +82,11 @@ class Destination:
             stage.path(self.name("pores.json")).write_text(json.dumps(record, indent=1) + "\n")
             for name, write in extras.items():
                 write(stage.path(self.name(name)))
-            if self.out:
-                stage.path("case.toml").write_text(self._new_case(after), encoding="utf-8")
-        if not self.out:
+        if self.out:
+            # An output apart, or simulating the new case in its turn would remove its case file.
+            with replacing_file(self.case_file) as staged:
+                staged.write_text(self._new_case(after), encoding="utf-8")
+        else:
             self._edit_case(before, after)
 
     def _stated(self, record: dict[str, Any]) -> dict[str, Any]:

@@ -146,6 +146,15 @@ def test_the_same_pebbles_from_a_file_give_the_same_bed_in_a_new_case(done, tmp_
     assert case.document["bed"]["porosity"] == pytest.approx(read_plan(case).porosity, abs=5e-5)
 
 
+def test_a_new_case_can_be_simulated_in_its_turn_but_never_lands_on_another(done, tmp_path):
+    out = tmp_path / "new"
+    assert simulate(done, "--out", out).exit_code == 0
+    before = contents(out)
+    assert simulate(out).exit_code == 0 and contents(out) == before
+    before = contents(done)
+    assert simulate(out, "--out", done).exit_code == 2 and contents(done) == before
+
+
 def test_pebbles_written_earlier_survive_as_the_packing(done):
     write_case(done, (done / "case.toml").read_text().replace("[pores]", '[pores]\npacking = "pebbles.csv"'))
     pebbles = (done / "pebbles.csv").read_bytes()
@@ -187,11 +196,12 @@ def test_overrides_need_a_new_case(tmp_path):
         ({"bed.pebble_diameter": None}, "pebble_diameter: missing"),
         ({"bed.pebble_conductivity": None}, "pebble_conductivity: missing"),
         ({"bed.pebble_conductivity": "200 W/(m K)"}, "contacts"),
+        ({"bed.pebble_conductivity": "10 W/(m K)"}, "need 19 cells across"),
         ({"bed.porosity": 0.32}, "do not pack"),
         ({"bed.shape": "tube", "bed.width": None, "bed.radius": "5 mm"}, "rectangular"),
         ({"bed.inlet_section": None}, "inlet_section.*two pebble diameters"),
         ({"inlet.velocity": "30 m/s"}, "Reynolds number is"),
-        ({"inlet.velocity": "5 m/s"}, "cells across a pebble"),
+        ({"inlet.velocity": "2 m/s"}, "cells across a pebble"),
         ({"walls.right": {"ambient": "300 K"}}, "resolves the wall"),
         ({"pores.axes": "xzy"}, "name it as packing"),
         ({"problem": "tinn"}, "packed-bed"),

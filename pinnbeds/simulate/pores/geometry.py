@@ -114,7 +114,7 @@ def _cut_faces(first: Vector, radius: float, h: Vector, axis: int, friction: Fie
         if f[i, j, k] == 0:
             friction[a, b, c] = np.inf
             continue
-        wall = max(_laplacian(f, i, j, k, h) / f[i, j, k], 0.0)
+        wall = np.maximum(_laplacian(f, i, j, k, h) / f[i, j, k], 0.0)
         friction[a, b, c] += wall
         drive[a, b, c] += _laplacian(g, i, j, k, h) - wall * g[i, j, k] - 1
 

@@ -23,7 +23,7 @@ _HALF, _ZERO = np.float32(0.5), np.float32(0)
 @njit(inline="always")
 def _link(conductance: np.float32, inflow: np.float32) -> np.float32:
     """Central differences, which turn upwind above a cell Peclet number of 2 (the hybrid scheme)."""
-    return max(conductance, _HALF * abs(inflow)) + _HALF * inflow  # type: ignore[return-value]
+    return max(conductance, _HALF * abs(inflow)) + _HALF * inflow
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -65,8 +65,9 @@ def _smooth(D: Field, F: Field, sink: Field, x: Field, b: Field, first: int) -> 
 
 
 @njit(cache=True)
-def _restrict(fine: Field, ix: Index, iy: Index, iz: Index, coarse: Field) -> None:
+def _restrict(fine: Field, groups: tuple[Index, ...], coarse: Field) -> None:
     """Add up the cells of each group. A negative index leaves a layer out."""
+    ix, iy, iz = groups
     coarse[:] = 0
     for i in range(len(ix)):
         for j in range(len(iy)):
@@ -78,7 +79,8 @@ def _restrict(fine: Field, ix: Index, iy: Index, iz: Index, coarse: Field) -> No
 
 
 @njit(cache=True)
-def _prolong(coarse: Field, ix: Index, iy: Index, iz: Index, fine: Field) -> None:
+def _prolong(coarse: Field, groups: tuple[Index, ...], fine: Field) -> None:
+    ix, iy, iz = groups
     for i in range(len(ix)):
         for j in range(len(iy)):
             line = coarse[ix[i], iy[j]]
@@ -152,18 +154,18 @@ class Multigrid:
         self.direct = _direct(operator) if operator.sink.size < _SMALL else None
         if self.direct:
             return
-        self.groups = [_pair(edges, 1.5 * grid.spacing.max()) for edges in grid.edges]
+        self.groups = tuple(_pair(edges, 1.5 * grid.spacing.max()) for edges in grid.edges)
         kept = [np.diff(groups) > 0 for groups in self.groups]
         x, y, z = (edges[keep] for edges, keep in zip(grid.edges, kept, strict=True))
         merged = Grid((x, y, z), 2 * grid.spacing, slice(0))
         coarse = Operator(merged.zeros(3), merged.zeros(3), merged.zeros())
-        _restrict(operator.sink, *self.groups, coarse.sink)
+        _restrict(operator.sink, self.groups, coarse.sink)
         for axis, keep in enumerate(kept):
             faces = list(self.groups)
             faces[axis] = np.where(np.r_[keep, False], faces[axis], -1)
-            _restrict(operator.flux[axis], *faces, coarse.flux[axis])
+            _restrict(operator.flux[axis], tuple(faces), coarse.flux[axis])
             per_length = operator.conductance[axis] * grid.gap(axis).clip(max=1e9)
-            _restrict(per_length, *faces, coarse.conductance[axis])
+            _restrict(per_length, tuple(faces), coarse.conductance[axis])
             coarse.conductance[axis] /= merged.gap(axis)
         self.coarse = Multigrid(coarse, merged)
         self.work, self.source, self.correction = grid.zeros(), merged.zeros(), merged.zeros()
@@ -175,8 +177,8 @@ class Multigrid:
             return out
         for _ in range(sweeps):
             self.operator.smooth(out, source)
-        _restrict(self.operator.residual(out, source, self.work), *self.groups, self.source)
-        _prolong(self.coarse(self.source, self.correction, sweeps + 1), *self.groups, out)
+        _restrict(self.operator.residual(out, source, self.work), self.groups, self.source)
+        _prolong(self.coarse(self.source, self.correction, sweeps + 1), self.groups, out)
         for _ in range(sweeps):
             self.operator.smooth(out, source)
         return out

@@ -20,9 +20,9 @@ BYTES_PER_CELL = 700
 """Measured peak memory."""
 MAX_REYNOLDS = 20
 """Above it, the iteration does not settle in the jets that leave the bed."""
-MAX_CELL_PECLET = 2.0
-"""On the superficial velocity, for momentum and for heat. Beyond it, upwinding smears the pores."""
 MAX_CONDUCTIVITY_RATIO = 100
+REYNOLDS_PER_CELL, PECLET_PER_CELL, RATIO_PER_CELL = 0.5, 2.0, 2.5
+"""What each cell across a pebble resolves, with errors under 5 % (benchmarks/pores_resolution.py)."""
 MAX_OVERLAP = 0.03
 """In diameters, for a packing made here."""
 
@@ -76,7 +76,7 @@ def read_plan(case: Case) -> Plan:
 
     power = (stated.heat_source or 0.0) * (1 - porosity) * float(np.prod(size))
     reynolds = _check_regime(case, bed, diameter, section.resolution)
-    _check_contrast(case, bed, stated.pebble_conductivity, power)
+    _check_contrast(case, bed, stated.pebble_conductivity, power, section.resolution)
     bed = with_local_density(case, settings, bed, _ergun(bed, diameter, porosity))
     setup = Setup(bed, (left, right), stated.pebble_conductivity, power)
     return Plan(section, size, packing, porosity, reynolds, _grid(case, bed, size, packing, cell), setup)
@@ -189,7 +189,7 @@ def _check_regime(case: Case, bed: Bed, diameter: float, resolution: float) -> f
             key,
             f"the Reynolds number is {reynolds:.3g}, and the steady solver stops at {MAX_REYNOLDS}: lower it",
         )
-    if (needed := max(reynolds, peclet) / MAX_CELL_PECLET) > resolution:
+    if (needed := max(reynolds / REYNOLDS_PER_CELL, peclet / PECLET_PER_CELL)) > resolution:
         raise case.error(
             "pores.resolution",
             f"Reynolds and Peclet numbers of {reynolds:.3g} and {peclet:.3g} need {np.ceil(needed):.0f} "
@@ -198,13 +198,21 @@ def _check_regime(case: Case, bed: Bed, diameter: float, resolution: float) -> f
     return reynolds
 
 
-def _check_contrast(case: Case, bed: Bed, solid: float, power: float) -> None:
+def _check_contrast(case: Case, bed: Bed, solid: float, power: float, resolution: float) -> None:
+    if not (power or any(wall.passes_heat for wall in bed.walls)):
+        return
     ratio = solid / bed.fluid.conductivity(_coldest(bed))
-    if ratio > MAX_CONDUCTIVITY_RATIO and (power or any(wall.passes_heat for wall in bed.walls)):
+    if ratio > MAX_CONDUCTIVITY_RATIO:
         raise case.error(
             "bed.pebble_conductivity",
             f"is {ratio:.0f} times the fluid's, and above {MAX_CONDUCTIVITY_RATIO} the heat passes through "
             "contacts that the grid cannot resolve: check it, or fit measured temperatures",
+        )
+    if (needed := ratio / RATIO_PER_CELL) > resolution:
+        raise case.error(
+            "pores.resolution",
+            f"pebbles that conduct {ratio:.0f} times better than the fluid need {np.ceil(needed):.0f} "
+            "cells across, for their contacts: raise it",
         )
 
 

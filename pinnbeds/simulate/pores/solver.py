@@ -47,7 +47,7 @@ class Solution:
         return float(self.temperature.max())
 
 
-def _evaluate(law: Law, T: Field, bed: Bed) -> Field:
+def _evaluate(law: Law, T: np.ndarray, bed: Bed) -> Field:
     low, high = bed.fluid.limits
     return np.broadcast_to(law(T.clip(max(low, 1.0), min(high, 1e5))), T.shape).astype(np.float32)
 
