@@ -1,4 +1,4 @@
-"""The simulator against Moser, Kim and Mansour (1999), Physics of Fluids 11, 943. About 9 core-minutes.
+"""The simulator against Moser, Kim and Mansour (1999), Physics of Fluids 11, 943. About 7 core-minutes.
 
     python benchmarks/channel_moser.py OUT
 
