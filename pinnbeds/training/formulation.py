@@ -25,6 +25,8 @@ class Unknown:
     start: float
     scale: float | None = None
     bounds: tuple[float, float] = (-math.inf, math.inf)
+    small: float = 0.0
+    """Errors are relative to this if the value is smaller, so that zero can be a precise answer."""
 
     def value(self, theta: Any) -> Any:
         return self.start * math.e**theta if self.scale is None else self.start + self.scale * theta

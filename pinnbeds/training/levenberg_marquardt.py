@@ -141,6 +141,10 @@ class _Trainer:
             state = self._advance(state, moves, 0 * state.theta, sum(p.physics_loss for p in state.parts))
         return None
 
+    def _region(self) -> tuple[np.ndarray, np.ndarray]:
+        """The bounds on the next step, and its trust radius."""
+        return self.limits.T - self.state.theta, self.reach * self.strides
+
     def _propose(
         self, weight: float, scatter: dict[Group, float]
     ) -> tuple[list[np.ndarray], np.ndarray, float]:
@@ -154,7 +158,7 @@ class _Trainer:
                 total = sum(size * (g.signal / scatter[g]) ** 2 for g, size in groups)
                 responses[n], slack = part.relaxed([scatter[g] ** -2 for g, _ in groups], weight * total)
                 form[np.ix_(columns, columns)] -= slack
-        step = damped_step(form, self.limits.T - state.theta, self.reach * self.strides)
+        step = damped_step(form, *self._region())
         full = np.r_[1, step]
         moves = [response @ full[columns] for response, columns in zip(responses, self.columns, strict=True)]
         return moves, step, float(form[0, 0] - full @ form @ full)
@@ -168,7 +172,8 @@ class _Trainer:
                     self.exhausted = True
                     return True
                 self.state = state
-            scatter = self.state.misfit.scatter()
+            misfit = self.state.misfit
+            scatter = misfit.consistent_scatter(*self._region()) if rigid else misfit.scatter()
             moves, step, gain = self._propose(weight, scatter)
             self._record(weight)
             self.pending = moves, step

@@ -1,6 +1,7 @@
 """The observations' residuals as a linear function of the unknowns, weighted by their own scatter."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy.optimize
@@ -20,21 +21,35 @@ class Misfit:
     def groups(self) -> list[Group]:
         return [term.group for term in self.terms if term.group]
 
-    def scatter(self) -> dict[Group, float]:
-        """Each group's root mean square, or its least scatter if that is more."""
-        pooled: dict[Group, list[np.ndarray]] = {}
+    @cached_property
+    def pooled(self) -> dict[Group, tuple[int, np.ndarray]]:
+        """Each group's number of points, and its sum of squares as a quadratic form in ``[1, d_theta]``."""
+        pooled: dict[Group, tuple[int, np.ndarray]] = {}
         for group, block in zip(self.groups, self.blocks, strict=True):
-            pooled.setdefault(group, []).append(block[:, 0])
+            count, form = pooled.get(group, (0, 0))
+            pooled[group] = count + len(block), form + block.T @ block
+        return pooled
+
+    def scatter(self, step: np.ndarray | None = None) -> dict[Group, float]:
+        """Each group's root mean square, now or after a ``step``, or its least scatter if that is more."""
+        full = np.r_[1, np.zeros(self.blocks[0].shape[1] - 1) if step is None else step]
         return {
-            group: max(float(np.sqrt(np.mean(np.concatenate(parts) ** 2))), group.least_scatter)
-            for group, parts in pooled.items()
+            g: max(abs(full @ form @ full / count) ** 0.5, g.least_scatter)
+            for g, (count, form) in self.pooled.items()
         }
 
     def form(self, scatter: dict[Group, float]) -> np.ndarray:
-        """The matrix of chi-squared as a quadratic form in ``[1, d_theta]``."""
-        return np.sum(
-            [b.T @ b / scatter[g] ** 2 for g, b in zip(self.groups, self.blocks, strict=True)], axis=0
-        )
+        """Chi-squared as a quadratic form in ``[1, d_theta]``."""
+        return np.sum([form / scatter[group] ** 2 for group, (_, form) in self.pooled.items()], axis=0)
+
+    def consistent_scatter(self, bounds: np.ndarray, radius: np.ndarray) -> dict[Group, float]:
+        """The scatter left by the step that it weights. Found here, it costs no further linearisations."""
+        scatter = self.scatter()
+        for _ in range(30):
+            before, scatter = scatter, self.scatter(damped_step(self.form(scatter), bounds, radius))
+            if all(abs(scatter[group] / before[group] - 1) < 1e-3 for group in scatter):
+                break
+        return scatter
 
     def after(self, step: np.ndarray) -> "Misfit":
         return replace(self, blocks=[np.column_stack([b @ np.r_[1, step], b[:, 1:]]) for b in self.blocks])

@@ -42,13 +42,12 @@ def estimate(misfit: Misfit, partitions: Sequence[Partition]) -> Uncertainty:
     shares = [inverse @ form[1:, 1:] @ inverse for form in forms]
 
     inflation, fragility = {}, np.zeros(len(inverse))
-    for group in scatter:
-        own = [n for n, other in enumerate(groups) if other == group]
-        count, form = sum(len(blocks[n]) for n in own), np.sum([forms[n] for n in own], axis=0)
+    for group, (count, squares) in misfit.pooled.items():
+        form = squares / scatter[group] ** 2
         freedom = count - np.sum(inverse * form[1:, 1:])
         widened = form[0, 0] / freedom * _student(freedom) ** 2 if freedom > 0.5 else 0
         inflation[group] = max(widened, 1.0)
-        share = np.abs(sum(np.diag(shares[n]) for n in own))
+        share = np.abs(np.diag(inverse @ form[1:, 1:] @ inverse))
         fragility += _MODEL_ERROR * group.signal / scatter[group] * np.sqrt(count * share)
 
     def independent(terms: Sequence[int]) -> np.ndarray:

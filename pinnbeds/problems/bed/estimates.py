@@ -38,7 +38,7 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
     names, found = [unknown.name for unknown in fit.unknowns], {}
     for n, (unknown, theta) in enumerate(zip(fit.unknowns, fit.theta, strict=True)):
         value, slope = unknown.value(theta), unknown.slope(theta)
-        size = max(abs(value), 0.1 * (unknown.scale or 0.0))
+        size = max(abs(value), unknown.small)
         at = [
             side
             for side, b in zip(("min", "max"), unknown.bounds, strict=True)

@@ -26,8 +26,18 @@ def shared_unknowns(study: Study) -> list[Unknown]:
         "conductivity_slope": conductivity / rise / 5,
         "heat_source": conductance * rise / (1 - (bed.porosity or 0.0)),
     }
+    # A tenth of the viscous drag or of the heat that moves, and a slope that changes conductivity by half.
+    small = {name: scale / 10 for name, scale in scales.items()} | {
+        "conductivity_slope": conductivity / rise / 2
+    }
     return [
-        Unknown(name, float(min(max(starts.get(name, 0.0), low), high)), scales.get(name), (low, high))
+        Unknown(
+            name,
+            float(min(max(starts.get(name, 0.0), low), high)),
+            scales.get(name),
+            (low, high),
+            small.get(name, 0.0),
+        )
         for name, (low, high) in study.bounds.items()
     ]
 
