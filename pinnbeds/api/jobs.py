@@ -51,7 +51,7 @@ def perform(job: Job) -> Outcome:
     except Exception as error:  # whatever goes wrong costs only this case
         return failure(job.name, error)
     status = "verified" if summary["converged"] else "untrusted"
-    return Outcome(job.name, status, " ".join(summary["reasons"]), summary, skipped=bool(earlier))
+    return Outcome(job.name, status, "; ".join(summary["reasons"]), summary, skipped=bool(earlier))
 
 
 def _same_run(checked: Checked, job: Job) -> dict[str, Any] | None:

@@ -38,7 +38,7 @@ def predict(
     trained = results if isinstance(results, Results) else load(results)
     if not trained.converged:
         if not untrusted:
-            raise UntrustedError(f"{trained.distrust()} Correct the case, or predict with --untrusted.")
+            raise UntrustedError(f"{trained.distrust()}; to predict from it anyway, add --untrusted")
         warnings.warn(trained.distrust(), UntrustedWarning, stacklevel=2)
     sources = _listed(source)
     try:

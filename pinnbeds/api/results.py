@@ -92,7 +92,7 @@ class Results(Result):
         return self.folder / "report.html"
 
     def distrust(self) -> str:
-        return " ".join([f"{self.folder}: the result cannot be trusted.", *self.reasons])
+        return f"{self.folder}: cannot be trusted: {'; '.join(self.reasons) or 'it did not converge'}"
 
     def __repr__(self) -> str:
         return as_text(self.summary)

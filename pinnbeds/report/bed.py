@@ -83,11 +83,16 @@ def misfit(observations: pd.DataFrame) -> Figure:
         every = -(-len(rows) // _MOST_DOTS)
         size = 4 if len(rows) <= _MOST_SENSORS else 1.5
         name, unit = KINDS[kind]
+        # The model's velocity hardly varies over a face, so velocities go by their place.
+        along, text = (
+            (rows["x"].to_numpy(), "x (m)") if kind in "uv" else (model, label(f"model {name}", unit))
+        )
         panel.plot(
-            model[::every], difference[::every], "o", color=COLOURS[0], markersize=size, markeredgewidth=0
+            along[::every], difference[::every], "o", color=COLOURS[0], markersize=size, markeredgewidth=0
         )
         panel.axhline(0, color="k", linewidth=0.8)
-        panel.set(xlabel=label(f"model {name}", unit), ylabel=label("data - model", unit))
+        panel.locator_params("x", nbins=3)
+        panel.set(xlabel=text, ylabel=label(f"{kind}: data - model", unit))
         title(panel, f"{np.sqrt(np.mean(difference**2)):.3g} {unit} rms, n = {len(rows):,}")
     return figure
 

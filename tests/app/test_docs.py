@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from pinnbeds.api.jobs import perform
 from pinnbeds.cli import main
 from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.case import Case
+from pinnbeds.io.case import Case, read_case
 from pinnbeds.io.channel_simulation import ChannelSimulation
 from pinnbeds.problems.tinn.settings import Settings
 
@@ -25,9 +25,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WHOLLY_RUN = {"commands.md", "install.md", "results.md", "sweeps.md"}
 """Pages whose Python runs too, and whose quick commands may not lack an input."""
-SLOW = re.compile(
-    r"simulate (pores|channel)|compare|features|channel_case|--scheduler|paper|blanket_(u\S*\*|joint)"
-)
+SLOW = re.compile(r"simulate (pores|channel)|compare|features|channel_case|--scheduler|paper|blanket_joint")
 SCHEMAS = BedCase, Settings, ChannelSimulation
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -54,6 +52,12 @@ def inputs_of(words):
     return [path for value in values if value for path in (value if isinstance(value, tuple) else [value])]
 
 
+def is_quick(words, inputs):
+    if SLOW.search(" ".join(words)) or len(inputs) > 4:
+        return False
+    return words[0] != "run" or read_case(inputs[0]).document["problem"] == "packed-bed"
+
+
 @each_page
 def test_commands_and_python(page, checkout, command, monkeypatch):
     monkeypatch.chdir(checkout)
@@ -77,8 +81,9 @@ def test_commands_and_python(page, checkout, command, monkeypatch):
             if program != "pinnbeds" or "--help" in words:
                 continue
             words = [match for word in words for match in sorted(glob.glob(word)) or [word]]
-            ready = all(Path(path).exists() for path in inputs_of(words))
-            if not SLOW.search(" ".join(words)) and len(words) < 20 and (ready or page.name in WHOLLY_RUN):
+            inputs = inputs_of(words)
+            ready = all(Path(path).exists() for path in inputs)
+            if (ready or page.name in WHOLLY_RUN) and is_quick(words, inputs):
                 ended = command(*words)
                 assert ended.exit_code == 0, f"{shlex.join(words)}\n{ended.output}"
 
