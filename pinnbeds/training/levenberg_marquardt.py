@@ -179,13 +179,20 @@ class _Trainer:
             self.pending = moves, step
             small = np.abs(step).max(initial=0) < (self.tolerance if rigid else 0.1) or gain < 0.05**2
             if small and (self.state.defect < 3 * self.tolerance if rigid else len(self.history) > 1):
-                return rigid and steps == 0
+                self.exhausted = rigid and self._stalled(scatter)
+                return self.exhausted or (rigid and steps == 0)
             trial = self._advance(self.state, moves, step, np.inf)
             if rigid and not small:
                 trial = self._judged(self._restored(trial, 0.03), step, scatter)
             self.state = trial or self.state
         self.exhausted = rigid
         return rigid
+
+    def _stalled(self, scatter: dict[Group, float]) -> bool:
+        """Whether the step is small only because failures have shrunk the trust region."""
+        form = self.state.misfit.form(scatter)
+        full = np.r_[1, damped_step(form, self._region()[0], self.strides)]
+        return bool(np.abs(full[1:]).max() > 3 * self.tolerance and form[0, 0] - full @ form @ full > 0.5**2)
 
     def _judged(self, trial: _State | None, step: np.ndarray, scatter: dict[Group, float]) -> _State | None:
         """Keep a step that lowers chi-squared. Otherwise shorten the next, from a better linearisation."""
