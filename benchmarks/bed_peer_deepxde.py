@@ -106,6 +106,8 @@ if __name__ == "__main__":
     peer, folder, amount = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
     case = pinnbeds.check(folder).inputs.study
     with precision("float32" if peer == "paper" else "float64"), contextlib.redirect_stdout(None):
-        known = json.loads((folder / "expected.json").read_text())
-        figures = papers_recipe(case, amount) if peer == "paper" else expert(case, known, amount)
+        if peer == "paper":
+            figures = papers_recipe(case, amount)
+        else:
+            figures = expert(case, json.loads((folder / "expected.json").read_text()), amount)
     print(json.dumps(figures))
