@@ -89,7 +89,10 @@ def profiles(fields: xr.Dataset) -> Figure:
 
 
 def training(history: pd.DataFrame) -> Figure:
-    figure, axes = grid(caption="The losses during training.", size=(5.5, 3))
+    figure, axes = grid(
+        caption="The losses. The U-Net's members train in turn, and its data loss is that of one batch.",
+        size=(5.5, 3),
+    )
     names = [name for name in ("data", "equation_of_state", "validation") if name in history]
     for name, colour in zip(names, COLOURS, strict=False):
         rows = history.dropna(subset=name)

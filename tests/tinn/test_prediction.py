@@ -51,6 +51,12 @@ def test_noisy_masked_windows_are_answered(trained, seed):
     assert error(predicted, window.index) < 3.2
 
 
+@pytest.mark.parametrize("start", [0, 40, 80])
+def test_a_strip_shorter_than_an_eddy_is_answered(trained, start):
+    strip = FRAME[np.isin(FRAME.index % 128, range(start, start + 5))]
+    assert error(pinnbeds.predict(trained, strip), strip.index) < 4.5
+
+
 def test_spurious_vectors_count_as_missing(trained, answer):
     wild = FRAME.index % 97 == 0
     predicted = pinnbeds.predict(trained, FRAME.assign(v=FRAME.v + 30 * wild))

@@ -51,7 +51,8 @@ class Profile:
     @property
     def reach(self) -> tuple[float, float]:
         """The heights that the data covers. It covers a wall if it comes within a tenth of the height."""
-        first, last, margin = self.y[1], self.y[-2], 0.1 * self.height
+        margin, slack = 0.1 * self.height, 0.01 * self.height
+        first, last = self.y[1] - slack, self.y[-2] + slack
         return (first if first > margin else -np.inf), (last if last < self.height - margin else np.inf)
 
     @cached_property

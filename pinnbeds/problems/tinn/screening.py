@@ -156,7 +156,8 @@ def _check_shape(window: Window, profile: Profile) -> None:
 
 def _intensity(window: Window, profile: Profile) -> float:
     """The rms of v' over the training flow's. Noise drops out of the product of neighbouring rows."""
-    fluctuation = window.v - row_means(window.v)[:, None]
+    # In a short window the mean of a row is itself the fluctuation.
+    fluctuation = window.v - row_means(window.v)[:, None] * (window.length > profile.height)
     below = np.abs(np.arange(len(window.y)) - 1) % len(window.y)
     variance = max(window.mean(fluctuation * fluctuation[below]), 0)
     floor = 4 * window.noise**2 / np.isfinite(window.v).sum() ** 0.5 + 1e-30

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pinnbeds.errors import UntrustedError
 from pinnbeds.io.result import Result
 from pinnbeds.physics import realgas
 from pinnbeds.problems.base import Progress
 from pinnbeds.problems.tinn import evaluation, models, profile
 from pinnbeds.problems.tinn.fields import Velocity
 from pinnbeds.problems.tinn.metrics import Scores, Truth
+from pinnbeds.problems.tinn.screening import screened
 from pinnbeds.problems.tinn.study import Study
 
 _BULK_NAMES = {"T": "bulk_temperature", "rho": "bulk_density", "P": "bulk_pressure"}
@@ -51,6 +53,7 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
             bulk = {"model": truth.bulk(state[name]).mean(), "data": truth.bulk(truth.state[name]).mean()}
             summary["verification"][key] = bulk | {"unit": realgas.UNITS[name]}
         _judge(summary, scores, baseline)
+        summary["notes"] += _refusals(model, truth)
         tables["scores"] = evaluation.quantity_table(scores)
         tables["mean_profile_scores"] = evaluation.quantity_table(baseline)
     else:
@@ -73,6 +76,16 @@ def _judge(summary: dict[str, Any], scores: Scores, baseline: Scores) -> None:
             f"the 90 % intervals cover {100 * scores['coverage']:.0f} % of the test points: "
             "the test flow differs from the end of the training data, or there are few planes"
         )
+
+
+def _refusals(model: models.Model, truth: Truth) -> list[str]:
+    reasons = []
+    for plane in truth.planes:
+        try:
+            screened(Velocity.of(plane), model.profile)
+        except UntrustedError as error:
+            reasons.append(f"{plane.source}: {error}")
+    return [f"predict would refuse {len(reasons)} of the test planes, first {reasons[0]}"] if reasons else []
 
 
 def _headline(scores: Scores, baseline: Scores) -> list[list[str]]:

@@ -21,6 +21,7 @@ class Window:
     v: np.ndarray
     share: np.ndarray
     eddies: float
+    length: float
 
     @classmethod
     def of(cls, velocity: Velocity, height: float) -> "Window":
@@ -30,7 +31,7 @@ class Window:
         along = np.ptp(velocity.x) * area.sum() / across
         eddies = max(across / height / _EDDY[0], 1) * max(along / height / _EDDY[1], 1)
         u, v = np.where(velocity.known, velocity.components[:2], np.nan)[:, seen]
-        return cls(velocity.y[seen], u, v, area[seen] / area.sum(), eddies)
+        return cls(velocity.y[seen], u, v, area[seen] / area.sum(), eddies, along)
 
     def mean(self, field: np.ndarray) -> float:
         """By area, of a value for each vector or for each row."""
