@@ -3,9 +3,10 @@
 import atexit
 import gc
 import glob
-import re
 from os import PathLike
 from pathlib import Path
+
+from pinnbeds.io.ordering import by_number
 
 StrPath = str | PathLike[str]
 
@@ -18,7 +19,7 @@ def expanded(pattern: StrPath) -> list[Path]:
     """The paths that match, with frame 2 before frame 10. A path that matches nothing stays."""
     path = Path(pattern)
     matches = [] if path.exists() else glob.glob(str(path))
-    matches.sort(key=lambda match: re.sub(r"\d+", lambda digits: digits[0].zfill(20), match))
+    matches.sort(key=by_number)
     return [Path(match) for match in matches] or [path]
 
 

@@ -8,6 +8,7 @@ import synthetic_channel as synthetic
 import pinnbeds
 from pinnbeds.api import UntrustedWarning
 from pinnbeds.errors import InputError
+from pinnbeds.io.ordering import by_number
 
 
 def test_names_sort_by_their_numbers_and_the_papers_models_take_the_last(tmp_path):
@@ -16,6 +17,11 @@ def test_names_sort_by_their_numbers_and_the_papers_models_take_the_last(tmp_pat
     assert [plane.source.rsplit("/t", 1)[1] for plane in study.train] == [f"{i}.csv" for i in range(11)]
     assert list(study.training_planes) == [study.train[-1]]
     assert study.train[0].rho == pytest.approx(synthetic.plane(0, 8, 8).rho)
+
+
+def test_decimal_times_sort_by_value():
+    names = ["t9.25.csv", "t9.5.csv", "t10.csv", "t10.125.csv"]
+    assert sorted(reversed(names), key=by_number) == names
 
 
 def test_reading_a_case_does_not_import_tensorflow(case):

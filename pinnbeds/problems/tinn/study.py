@@ -1,7 +1,6 @@
 """A case with its training and test planes."""
 
 import glob
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.channel import Plane, read_planes
+from pinnbeds.io.ordering import by_number
 from pinnbeds.physics import realgas
 from pinnbeds.problems.base import Inputs
 from pinnbeds.problems.tinn.settings import Settings
@@ -65,16 +65,11 @@ def _files(case: Case, key: str, settings: Settings) -> list[Path]:
     files: dict[Path, None] = {}
     for pattern in getattr(settings.data, key):
         names = [pattern] if (case.folder / pattern).is_file() else glob.glob(pattern, root_dir=case.folder)
-        found = [case.folder / name for name in sorted(names, key=_by_number)]
+        found = [case.folder / name for name in sorted(names, key=by_number)]
         if not any(file.is_file() for file in found):
             raise case.error(f"data.{key}", f"no file matches {pattern!r} in {case.folder}: correct the path")
         files |= {file: None for file in found if file.is_file()}
     return list(files)
-
-
-def _by_number(name: str) -> list[str | int]:
-    """A key under which ``t9`` comes before ``t10``."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def _planes(files: Sequence[Path], settings: Settings) -> list[Plane]:
