@@ -88,7 +88,8 @@ def _trend(times: np.ndarray, profiles: np.ndarray) -> np.ndarray:
     basis = np.linalg.qr(np.vander((times - times[0]) / np.ptp(times), 3, increasing=True))[0]
     terms = basis.T @ profiles
     scatter = np.sum((profiles - basis @ terms) ** 2) / (len(times) - 3)
-    kept = np.maximum(1 - 2 * scatter / (np.sum(terms**2, axis=1) + 1e-30), 0)
+    caution = max(2, 36 / len(times))  # few planes give a poor measure of their own scatter
+    kept = np.maximum(1 - caution * scatter / (np.sum(terms**2, axis=1) + 1e-30), 0)
     return (basis * kept)[:, 1:] @ terms[1:]
 
 

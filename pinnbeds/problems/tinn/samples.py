@@ -14,10 +14,11 @@ from pinnbeds.problems.tinn.grid import Grid, resampled
 from pinnbeds.problems.tinn.profile import Profile
 from pinnbeds.training.backend import dde, tf
 
-STRIP = 64
+_STRIP = 64
 """Columns."""
-FLAWED, WINDOWED = 0.5, 0.15
-STRETCH = 0.2
+_FLAWED, _PLANAR, _WINDOWED = 0.5, 0.25, 0.15
+"""The shares of strips with a measurement's flaws, of the others without w, and of all with a mask."""
+_STRETCH = 0.2
 
 
 class Strips(dde.data.Data):
@@ -25,7 +26,7 @@ class Strips(dde.data.Data):
 
     def __init__(self, grid: Grid, planes: Sequence[Plane], rng: np.random.Generator) -> None:
         self.grid, self.rng = grid, rng
-        self.width = min(STRIP, max(len(grid.columns(plane.x)) for plane in planes))
+        self.width = min(_STRIP, max(len(grid.columns(plane.x)) for plane in planes))
 
     def draw_from(self, planes: Sequence[Plane], profile: Profile) -> None:
         """Turn to these planes, and fit the linear estimate to them."""
@@ -65,7 +66,7 @@ class Strips(dde.data.Data):
             shift = rng.integers(len(plane.x))
             clean, T = replace(clean, components=np.roll(clean.components, shift, -1)), np.roll(T, shift, -1)
         # A slight stretch along x keeps the network from recognising a plane.
-        lines = plane.x * np.exp(rng.uniform(-STRETCH, STRETCH))
+        lines = plane.x * np.exp(rng.uniform(-_STRETCH, _STRETCH))
         spare = round(np.ptp(lines) / dx) + 1 - self.width
         x = lines[0] + dx * (
             rng.integers(min(spare, 0), max(spare, 0), endpoint=True) + np.arange(self.width)
@@ -74,11 +75,11 @@ class Strips(dde.data.Data):
         velocity = Velocity(lines[near], plane.y, clean.components[..., near])
         if rng.random() < 0.5:  # the mirror image in z is as likely a flow
             velocity.components[2:] *= -1
-        if rng.random() < FLAWED:
+        if rng.random() < _FLAWED:
             velocity = Flaws.drawn(rng).applied(velocity, self.profile.bulk_velocity, rng)
-        elif rng.random() < 0.25:
+        elif rng.random() < _PLANAR:
             velocity = replace(velocity, components=velocity.components[:2])
-        if rng.random() < WINDOWED:
+        if rng.random() < _WINDOWED:
             velocity = windowed(velocity, rng)
         mean, rms = self.profile.at(plane.y)
         fluctuation = (T[:, near] - mean[3]) / np.where(rms[3] > 0, rms[3], np.nan)
