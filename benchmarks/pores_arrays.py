@@ -5,7 +5,7 @@ python benchmarks/pores_arrays.py
 
 import numpy as np
 
-from pinnbeds.io.packing import Packing
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.physics.bed import Bed, Wall
 from pinnbeds.physics.fluids import Fluid
 from pinnbeds.simulate.pores import heat

@@ -15,7 +15,7 @@ import numpy as np
 import pinnbeds
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import replacing_file
-from pinnbeds.io.packing import Packing
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.simulate.pores.sample import write_pebbles
 from pinnbeds.simulate.pores.simulation import simulate_pores
 

@@ -29,7 +29,7 @@ SIZE = np.array([[0.0125], [0.01], [0.006]])
 LINES = 401
 UNWEIGHTED = (
     "-c",
-    "from pinnbeds.io import bed_data_weights; bed_data_weights._EVEN = float('inf');"
+    "from pinnbeds.io.bed.data import weights; weights._EVEN = float('inf');"
     "from pinnbeds.cli import main; main()",
 )
 

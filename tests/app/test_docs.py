@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from pinnbeds.api.jobs import perform
 from pinnbeds.cli import main
-from pinnbeds.io.bed_case import BedCase
+from pinnbeds.io.bed.case import BedCase
 from pinnbeds.io.case import Case, read_case
 from pinnbeds.io.channel_simulation import ChannelSimulation
 from pinnbeds.problems.tinn.settings import Settings

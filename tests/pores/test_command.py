@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 
 from pinnbeds.cli import main
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_data import read_observations
+from pinnbeds.io.bed.case import BedCase
+from pinnbeds.io.bed.data.observations import read_observations
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import file_hash
 from pinnbeds.simulate.pores.plan import read_plan

@@ -7,7 +7,7 @@ import pytest
 from pores_arrays import UNIT_FLUID, ZICK_HOMSY, conductivity, drag, rayleigh
 
 from pinnbeds.errors import UntrustedError
-from pinnbeds.io.packing import Packing
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.physics.bed import Bed, Wall
 from pinnbeds.simulate.pores import solver
 from pinnbeds.simulate.pores.flow import Flow

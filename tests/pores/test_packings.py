@@ -6,9 +6,9 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import qmc
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.packing import Packing
-from pinnbeds.io.packing_file import read_packing
-from pinnbeds.io.pore_case import PoresSection
+from pinnbeds.io.pores.case import PoresSection
+from pinnbeds.io.pores.packing import Packing
+from pinnbeds.io.pores.packing_file import read_packing
 from pinnbeds.simulate.pores.pack import pack
 
 CENTRES = np.array([[1.0, 2.0, 3.0], [2.5, 1.5, 0.5]]) * 1e-3

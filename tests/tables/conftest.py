@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 import tomli_w
 
-from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_data import read_observations
+from pinnbeds.io.bed.case import BedCase
+from pinnbeds.io.bed.data.observations import read_observations
 from pinnbeds.io.case import read_case
 
 SLAB = {

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_data import read_observations
+from pinnbeds.io.bed.case import BedCase
+from pinnbeds.io.bed.data.observations import read_observations
+from pinnbeds.io.bed.draft import draft_case
 from pinnbeds.io.case import read_case
-from pinnbeds.io.draft import draft_case
 
 ANSWERS = {
     "inlet_section": "0 mm",

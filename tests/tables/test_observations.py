@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_case import BedSection
-from pinnbeds.io.bed_data import DataSection, read_points
+from pinnbeds.io.bed.case import BedSection
+from pinnbeds.io.bed.data.observations import read_points
+from pinnbeds.io.bed.data.section import DataSection
 
 X, Y, P, T = "x (m)", "y (m)", "p (Pa)", "T (K)"
 BED = BedSection(width="12.5 mm", length="10 mm")
@@ -225,7 +226,7 @@ def test_points_have_the_axes_of_the_data(field):
 def test_si_headers_load_no_heavy_library(tmp_path, field):
     field.to_csv(tmp_path / "a.csv")
     script = (
-        "import sys; from pinnbeds.io.bed_data import *; from pinnbeds.io.tables import read_table;"
+        "import sys, pinnbeds.io.bed.data.observations; from pinnbeds.io.tables import read_table;"
         "read_table(sys.argv[1], 'xT').si('T');"
         "print({'pint', 'scipy', 'meshio', 'openpyxl'} & set(sys.modules))"
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pinnbeds.io.bed_case import WALL_NAMES
+from pinnbeds.io.bed.case import WALL_NAMES
 from pinnbeds.physics.bed import UNITS, Wall
 from pinnbeds.problems.bed.study import Condition, Study
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_conditions import (
+from pinnbeds.io.bed.case import BedCase
+from pinnbeds.io.bed.conditions import (
     Operating,
     read_bed,
     read_operating,
     require_parameters,
     with_local_density,
 )
-from pinnbeds.io.bed_data import Observations, read_observations
-from pinnbeds.io.bed_data_section import DataSection
+from pinnbeds.io.bed.data.observations import Observations, read_observations
+from pinnbeds.io.bed.data.section import DataSection
 from pinnbeds.io.case import Case
 from pinnbeds.physics.bed import Bed
 

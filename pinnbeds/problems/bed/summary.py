@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pinnbeds.io.bed_fields import bed_dataset
+from pinnbeds.io.bed.fields import bed_dataset
 from pinnbeds.physics.bed import UNITS
 from pinnbeds.problems.bed import data_terms
 from pinnbeds.problems.bed.estimates import Estimate

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from pinnbeds.io.packing import Packing
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.simulate.pores.grid import Field, Grid, Vector
 
 _POINTS = 4

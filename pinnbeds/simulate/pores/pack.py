@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from pinnbeds.io.packing import Packing
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.simulate.pores.grid import Vector
 
 _BEYOND = 1.5

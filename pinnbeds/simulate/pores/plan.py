@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import psutil
 
-from pinnbeds.io.bed_case import BedCase
-from pinnbeds.io.bed_conditions import read_bed, with_local_density
+from pinnbeds.io.bed.case import BedCase
+from pinnbeds.io.bed.conditions import read_bed, with_local_density
 from pinnbeds.io.case import Case
-from pinnbeds.io.packing import Packing, Size
-from pinnbeds.io.packing_file import read_packing
-from pinnbeds.io.pore_case import PoresSection
+from pinnbeds.io.pores.case import PoresSection
+from pinnbeds.io.pores.packing import Packing, Size
+from pinnbeds.io.pores.packing_file import read_packing
 from pinnbeds.physics.bed import Bed
 from pinnbeds.simulate.pores.grid import Grid, build_grid
 from pinnbeds.simulate.pores.pack import pack

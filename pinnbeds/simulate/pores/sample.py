@@ -8,7 +8,7 @@ from scipy.interpolate import interpn
 from scipy.spatial import KDTree
 from scipy.stats import qmc
 
-from pinnbeds.io.packing import Packing
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.simulate.pores.grid import INNER, Field, Grid, Vector, on_faces
 from pinnbeds.simulate.pores.plan import Plan
 from pinnbeds.simulate.pores.solver import Solution

@@ -9,7 +9,7 @@ import numpy as np
 
 from pinnbeds.io.case import Case
 from pinnbeds.io.outputs import check_file, replacing_file
-from pinnbeds.io.pore_record import Destination
+from pinnbeds.io.pores.record import Destination
 from pinnbeds.simulate.pores.geometry import cut
 from pinnbeds.simulate.pores.plan import read_plan
 from pinnbeds.simulate.pores.sample import draw_samples, write_field, write_pebbles

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_data_axes import Coordinates
-from pinnbeds.io.bed_data_fit import Fit
+from pinnbeds.io.bed.data.axes import Coordinates
+from pinnbeds.io.bed.data.fit import Fit
 from pinnbeds.io.tables import Table
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pinnbeds.io.bed_case import BedSection
+from pinnbeds.io.bed.case import BedSection
 
 MOST_POINTS = 20_000
 FEWEST_IN_A_MESH = 200

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_data_positions import raw_coordinates
-from pinnbeds.io.bed_data_section import COORDINATES, KEYS, MEASURED
-from pinnbeds.io.bed_data_weights import is_mesh
+from pinnbeds.io.bed.data.positions import raw_coordinates
+from pinnbeds.io.bed.data.section import COORDINATES, KEYS, MEASURED
+from pinnbeds.io.bed.data.weights import is_mesh
 from pinnbeds.io.tables import Settings, Table, read_with
 from pinnbeds.io.tables.table import SI, AmbiguousError, unit_key
 

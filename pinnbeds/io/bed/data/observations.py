@@ -7,19 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io import bed_data_weights as weights
-from pinnbeds.io.bed_case import BedSection
-from pinnbeds.io.bed_data_axes import in_bed
-from pinnbeds.io.bed_data_file import Readings, read_readings
-from pinnbeds.io.bed_data_fit import length_unit, sample_fit
-from pinnbeds.io.bed_data_positions import find_placement, raw_coordinates
-from pinnbeds.io.bed_data_section import COORDINATES, KEYS, DataSection
+from pinnbeds.io.bed.case import BedSection
+from pinnbeds.io.bed.data import weights
+from pinnbeds.io.bed.data.axes import in_bed
+from pinnbeds.io.bed.data.file import Readings, read_readings
+from pinnbeds.io.bed.data.fit import length_unit, sample_fit
+from pinnbeds.io.bed.data.positions import find_placement, raw_coordinates
+from pinnbeds.io.bed.data.section import COORDINATES, KEYS, DataSection
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Settings, Source, Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
-
-__all__ = ["DataSection", "Observations", "Samples", "read_observations", "read_points"]
 
 MAX_FILES = 200
 

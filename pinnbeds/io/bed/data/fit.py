@@ -7,10 +7,10 @@ from itertools import permutations
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_case import BedSection
-from pinnbeds.io.bed_data_axes import Coordinates, Placement, in_bed, sign
-from pinnbeds.io.bed_data_section import DataSection
-from pinnbeds.io.bed_data_weights import JUDGED, generator
+from pinnbeds.io.bed.case import BedSection
+from pinnbeds.io.bed.data.axes import Coordinates, Placement, in_bed, sign
+from pinnbeds.io.bed.data.section import DataSection
+from pinnbeds.io.bed.data.weights import JUDGED, generator
 from pinnbeds.io.tables import Table
 
 LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254}

@@ -3,10 +3,10 @@
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed_case import BedSection
-from pinnbeds.io.bed_data_axes import Placement, choose_placement
-from pinnbeds.io.bed_data_fit import length_unit, require_fit, sample_fit
-from pinnbeds.io.bed_data_section import COORDINATES, DataSection
+from pinnbeds.io.bed.case import BedSection
+from pinnbeds.io.bed.data.axes import Placement, choose_placement
+from pinnbeds.io.bed.data.fit import length_unit, require_fit, sample_fit
+from pinnbeds.io.bed.data.section import COORDINATES, DataSection
 from pinnbeds.io.tables import Table
 
 

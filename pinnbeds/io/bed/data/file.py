@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io import bed_data_checks as checks
-from pinnbeds.io.bed_case import BedSection
-from pinnbeds.io.bed_data_axes import in_bed
-from pinnbeds.io.bed_data_fit import sample_fit
-from pinnbeds.io.bed_data_positions import locate, raw_coordinates
-from pinnbeds.io.bed_data_section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
-from pinnbeds.io.bed_data_units import Clues
-from pinnbeds.io.bed_data_weights import JUDGED
+from pinnbeds.io.bed.case import BedSection
+from pinnbeds.io.bed.data import checks
+from pinnbeds.io.bed.data.axes import in_bed
+from pinnbeds.io.bed.data.fit import sample_fit
+from pinnbeds.io.bed.data.positions import locate, raw_coordinates
+from pinnbeds.io.bed.data.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
+from pinnbeds.io.bed.data.units import Clues
+from pinnbeds.io.bed.data.weights import JUDGED
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.packing import Packing
-from pinnbeds.io.pore_case import PoresSection
+from pinnbeds.io.pores.case import PoresSection
+from pinnbeds.io.pores.packing import Packing
 from pinnbeds.io.tables import Settings, limits, read_with
 from pinnbeds.io.tables.text import open_text
 from pinnbeds.io.units import conversion

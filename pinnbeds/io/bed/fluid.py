@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.errors import require
-from pinnbeds.io.bed_case import FluidSection
+from pinnbeds.io.bed.case import FluidSection
 from pinnbeds.io.case import Case, suggestion
 from pinnbeds.physics.fluids import Fluid, fitted, helium
 

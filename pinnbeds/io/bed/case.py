@@ -4,9 +4,9 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pinnbeds.io.bed_data_section import DataSection
+from pinnbeds.io.bed.data.section import DataSection
 from pinnbeds.io.case import Section
-from pinnbeds.io.pore_case import PoresSection
+from pinnbeds.io.pores.case import PoresSection
 from pinnbeds.io.units import Conductivity, Length, Pressure, Temperature, Velocity, quantity, to_si
 from pinnbeds.physics.bed import UNITS
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pinnbeds.io.bed_case import BedSection
-from pinnbeds.io.bed_data_section import DataSection
+from pinnbeds.io.bed.case import BedSection
+from pinnbeds.io.bed.data.section import DataSection
 
 Coordinates = Mapping[str, np.ndarray]
 COMPONENT = {"x": "u", "y": "v", "z": "w"}

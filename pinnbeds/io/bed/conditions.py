@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pinnbeds.io.bed_case import WALL_NAMES, BedCase
-from pinnbeds.io.bed_fluid import read_fluid
+from pinnbeds.io.bed.case import WALL_NAMES, BedCase
+from pinnbeds.io.bed.fluid import read_fluid
 from pinnbeds.io.case import Case, read_case
 from pinnbeds.physics.bed import UNITS, Bed, Wall
 

@@ -1,0 +1,1 @@
+"""A packed bed's case file, its data and its fields."""

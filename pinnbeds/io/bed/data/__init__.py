@@ -1,0 +1,1 @@
+"""The ``[data]`` of a packed-bed case. ``observations`` is the way in."""

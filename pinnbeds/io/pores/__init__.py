@@ -1,0 +1,1 @@
+"""What the pore-scale simulator reads and writes."""
