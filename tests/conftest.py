@@ -1,7 +1,7 @@
 import os
 
-# Tests run side by side, so each takes one thread. The libraries read these when imported.
-for _name in ("OMP", "OPENBLAS", "NUMBA"):
-    os.environ.setdefault(f"{_name}_NUM_THREADS", "1")
-for _name in ("INTRAOP", "INTEROP"):
-    os.environ.setdefault(f"TF_NUM_{_name}_THREADS", "1")
+from pinnbeds.api.runtime import THREAD_VARIABLES
+
+# Tests run side by side, so each takes one thread.
+for _name in THREAD_VARIABLES:
+    os.environ.setdefault(_name, "1")

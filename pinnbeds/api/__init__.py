@@ -21,12 +21,3 @@ def expanded(pattern: StrPath) -> list[Path]:
     matches = [] if path.exists() else glob.glob(str(path))
     matches.sort(key=by_number)
     return [Path(match) for match in matches] or [path]
-
-
-def favour_imports() -> None:
-    """Collect garbage less often, and not at exit, in a process that pinnbeds owns.
-
-    TensorFlow's import makes a million objects that all stay. Searching them took a quarter of a run.
-    """
-    gc.set_threshold(100_000, 5, 5)
-    atexit.register(gc.freeze)

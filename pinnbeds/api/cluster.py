@@ -13,7 +13,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from pinnbeds.api.jobs import Job, Outcome, failure, perform
-from pinnbeds.api.processes import THREAD_VARIABLES
+from pinnbeds.api.runtime import THREAD_VARIABLES
 from pinnbeds.errors import InputError, require
 
 _CONNECT_SECONDS = 10

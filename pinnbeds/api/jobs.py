@@ -10,6 +10,7 @@ from pinnbeds.api.running import Checked, check, solve
 from pinnbeds.errors import InputError, PinnbedsError
 from pinnbeds.io.outputs import is_intact
 from pinnbeds.problems import Problem, register
+from pinnbeds.progress import silent
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def perform(job: Job) -> Outcome:
         register(job.problem)
         checked = check(job.case, job.overrides)
         earlier = _same_run(checked, job)
-        summary = earlier or solve(checked, job.folder, job.seed, job.report, lambda message: None).summary
+        summary = earlier or solve(checked, job.folder, job.seed, job.report, silent).summary
         if job.report and not (job.folder / "report.html").exists():
             pinnbeds.load(job.folder).write_report()
     except Exception as error:  # whatever goes wrong costs only this case

@@ -14,7 +14,7 @@ from pinnbeds.api.results import Results, load
 from pinnbeds.errors import InputError, UntrustedError
 from pinnbeds.io.outputs import replacing_file
 from pinnbeds.io.result_points import writer_for
-from pinnbeds.problems import Progress
+from pinnbeds.progress import Progress
 
 Source: TypeAlias = StrPath | pd.DataFrame
 

@@ -16,19 +16,10 @@ import joblib
 from joblib.externals.loky.backend import get_context
 from joblib.externals.loky.backend.reduction import dumps
 
-from pinnbeds.api import favour_imports
 from pinnbeds.api.jobs import Job, Outcome, failure, perform
+from pinnbeds.api.runtime import THREAD_VARIABLES, favour_imports
 
 _MOST_BY_DEFAULT = 8  # each worker holds its own TensorFlow, of about 1 GB
-THREAD_VARIABLES = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-    "NUMBA_NUM_THREADS",
-    "TF_NUM_INTRAOP_THREADS",
-    "TF_NUM_INTEROP_THREADS",
-)
 
 
 def on_processes(

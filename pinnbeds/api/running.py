@@ -15,7 +15,8 @@ from pinnbeds.api import StrPath, UntrustedWarning
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case, read_case
 from pinnbeds.io.outputs import check_destination, file_hash, replacing
-from pinnbeds.problems import Inputs, Problem, Progress, lookup
+from pinnbeds.problems import Inputs, Problem, lookup
+from pinnbeds.progress import Progress, silent
 
 if TYPE_CHECKING:
     from pinnbeds.api.results import Results
@@ -72,10 +73,9 @@ def run(
     false, and an ``UntrustedWarning`` gives the reasons.
     """
     check_seed(seed)
-    progress = progress or (lambda message: None)
     checked = check(case, overrides)
     folder = _default_folder(checked.case) if out is None else Path(out)
-    results = solve(checked, folder, seed, report, progress)
+    results = solve(checked, folder, seed, report, progress or silent)
     if not results.converged:
         warnings.warn(results.distrust(), UntrustedWarning, stacklevel=2)
     return results

@@ -18,7 +18,7 @@ from pinnbeds.api.running import check_seed, problem_of
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import check_destination, file_name, replacing
-from pinnbeds.problems import Progress
+from pinnbeds.progress import Progress, silent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,7 @@ def sweep(
         if scheduler
         else on_processes(work, jobs, meanwhile=lambda: importlib.import_module("pinnbeds.report.sweep"))
     )
-    progress = progress or (lambda message: None)
+    progress = progress or silent
     progress(f"starting {len(work)} cases")
     with contextlib.closing(running):
         for outcome in running:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from pinnbeds import __version__
-from pinnbeds.api import favour_imports
+from pinnbeds.api.runtime import favour_imports
 from pinnbeds.errors import PinnbedsError
 
 _INTERRUPTED = 130

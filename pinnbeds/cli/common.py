@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from pinnbeds.progress import Progress
+
 
 def _settings(ctx: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
     import tomllib
@@ -38,17 +40,18 @@ seed_option = click.option("--seed", type=int, default=0, show_default=True, hel
 
 
 @contextlib.contextmanager
-def live_progress() -> Iterator[Callable[[str], None]]:
+def live_progress() -> Iterator[Progress]:
     """Show the latest message on a terminal. A log gets at most one line a second."""
     if sys.stderr.isatty():
         from rich.console import Console
-        from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+        from rich.progress import Progress as Display
+        from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
 
         columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
         # A copy of the descriptor keeps the display alive while TensorFlow's import is silenced.
         with (
             open(os.dup(sys.stderr.fileno()), "w", encoding=sys.stderr.encoding) as screen,
-            Progress(*columns, console=Console(file=screen), transient=True, refresh_per_second=5) as display,
+            Display(*columns, console=Console(file=screen), transient=True, refresh_per_second=5) as display,
         ):
             task = display.add_task("starting", total=None)
             yield lambda message: display.update(task, description=message)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pinnbeds.errors import InputError
+from pinnbeds.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from pinnbeds.io.case import Case
     from pinnbeds.io.result import Result
 
-Progress = Callable[[str], None]
 T = TypeVar("T")
 
 

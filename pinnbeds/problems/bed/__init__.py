@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pinnbeds.io.case import Case
-from pinnbeds.problems.base import Inputs, Problem, Progress
+from pinnbeds.problems.base import Inputs, Problem
 from pinnbeds.problems.bed.description import describe
 from pinnbeds.problems.bed.study import Study, read_study
+from pinnbeds.progress import Progress, silent
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,11 +14,11 @@ import pandas as pd
 
 from pinnbeds.physics import bed_equations as equations
 from pinnbeds.physics import jet
-from pinnbeds.problems.base import Progress
 from pinnbeds.problems.bed.data_terms import series
 from pinnbeds.problems.bed.paper_network import OUTPUTS, PaperNetwork
 from pinnbeds.problems.bed.study import Study
 from pinnbeds.problems.bed.unknowns import shared_unknowns
+from pinnbeds.progress import Progress
 from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.formulation import Unknown
 from pinnbeds.training.model import differentiable

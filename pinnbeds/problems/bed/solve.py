@@ -9,12 +9,12 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from pinnbeds.io.result import Result
-from pinnbeds.problems.base import Progress
 from pinnbeds.problems.bed import paper, summary, tuned, verdict
 from pinnbeds.problems.bed.data_terms import series
 from pinnbeds.problems.bed.estimates import Estimate, estimates
 from pinnbeds.problems.bed.study import Study
 from pinnbeds.problems.bed.substitution import Substitution, held_out, substitute
+from pinnbeds.progress import Progress
 
 _REFINE, _DISTRUST = 7e-4, 3e-3
 """Disagreements with the solver past which the network is refined, and past which the answer is refused."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pinnbeds.problems.base import Progress
 from pinnbeds.problems.bed.data_terms import Series, series
 from pinnbeds.problems.bed.formulate import formulate, own
 from pinnbeds.problems.bed.networks import TEMPERATURES, Layout
 from pinnbeds.problems.bed.study import Condition, Study
 from pinnbeds.problems.bed.trained import Trained
 from pinnbeds.problems.bed.unknowns import shared_unknowns
+from pinnbeds.progress import Progress
 from pinnbeds.training.formulation import Formulation
 from pinnbeds.training.levenberg_marquardt import RIGID, Fit, levenberg_marquardt
 from pinnbeds.training.model import Model, new_variables

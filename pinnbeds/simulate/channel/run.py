@@ -3,7 +3,7 @@
 import json
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from pinnbeds.io.channel_file import write_snapshots
 from pinnbeds.io.channel_simulation import Output
 from pinnbeds.io.outputs import check_destination, replacing
 from pinnbeds.io.result_csv import write_csv
+from pinnbeds.progress import Progress, silent
 from pinnbeds.simulate.channel import checkpoint, record
 from pinnbeds.simulate.channel.checkpoint import Position
 from pinnbeds.simulate.channel.drive import advance
@@ -37,7 +38,7 @@ def simulate(
     threads: int | None = None,
     fresh: bool = False,
     checkpoint_seconds: float = 60,
-    progress: Callable[[str], None] = lambda message: None,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Run ``case``, from the checkpoint in ``out`` if there is one, and return the summary."""
     planned, folder, threads = plan(case), out / checkpoint.FOLDER, threads or cpu_count()

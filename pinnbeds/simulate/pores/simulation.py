@@ -1,6 +1,5 @@
 """One case, from its file to its samples."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from pinnbeds.io.case import Case
 from pinnbeds.io.outputs import check_file, replacing_file
 from pinnbeds.io.pores.record import Destination
+from pinnbeds.progress import Progress, silent
 from pinnbeds.simulate.pores.geometry import cut
 from pinnbeds.simulate.pores.plan import read_plan
 from pinnbeds.simulate.pores.sample import draw_samples, write_field, write_pebbles
@@ -20,7 +20,7 @@ def simulate_pores(
     case: Case,
     out: Path | None = None,
     field: bool = False,
-    progress: Callable[[str], None] = lambda text: None,
+    progress: Progress = silent,
 ) -> dict[str, Any]:
     """Solve the case and write its data, into the case or a new one in ``out``. Returns the record, in SI."""
     plan, destination = read_plan(case), Destination(case, out)
