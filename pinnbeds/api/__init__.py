@@ -3,10 +3,11 @@
 import atexit
 import gc
 import glob
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from pinnbeds.io.ordering import by_number
+from pinnbeds.io.ordering import matching
 
 StrPath = str | PathLike[str]
 
@@ -15,9 +16,7 @@ class UntrustedWarning(UserWarning):
     """A result whose ``converged`` is false was made or used."""
 
 
-def expanded(pattern: StrPath) -> list[Path]:
-    """The paths that match, with frame 2 before frame 10. A path that matches nothing stays."""
-    path = Path(pattern)
-    matches = [] if path.exists() else glob.glob(str(path))
-    matches.sort(key=by_number)
-    return [Path(match) for match in matches] or [path]
+def expanded(patterns: StrPath | Iterable[StrPath]) -> list[Path]:
+    """The paths that one or more patterns match. A pattern that matches nothing stays."""
+    paths = map(Path, [patterns] if isinstance(patterns, str | PathLike) else patterns)
+    return [match for path in paths for match in matching(str(path)) or [path]]

@@ -1,7 +1,6 @@
 """Velocity features, ranked by mutual information with temperature and density (the paper's Figure 3)."""
 
 from collections.abc import Iterable, Iterator
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from sklearn.feature_selection import mutual_info_regression
 
 from pinnbeds.api import StrPath, expanded
+from pinnbeds.api.running import check_seed
 from pinnbeds.errors import InputError
 from pinnbeds.io.channel import Plane, read_planes
 from pinnbeds.io.outputs import check_file, replacing_file
@@ -56,14 +56,12 @@ def features(
     """
     if not _FEWEST <= samples <= _MOST:
         raise InputError(f"samples: {samples} is out of range: choose from {_FEWEST} to {_MOST:,}")
-    if seed < 0:
-        raise InputError(f"seed: {seed} is negative: choose 0 or more")
+    check_seed(seed)
     if out is not None:
         if Path(out).suffix.lower() not in (".csv", ".png"):
             raise InputError(f"{out}: cannot write this kind of file: end its name in .csv or .png")
         check_file(Path(out))
-    patterns = [files] if isinstance(files, str | PathLike) else files
-    paths = [path for pattern in patterns for path in expanded(pattern)]
+    paths = expanded(files)
     if not paths:
         raise InputError("no files were given: name at least one")
     random = np.random.default_rng(seed)

@@ -6,7 +6,6 @@ import itertools
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,9 +104,7 @@ def _write(outcomes: list[Outcome], settings: dict[str, dict[str, Any]], folder:
 
 def _named(cases: StrPath | Iterable[StrPath]) -> list[tuple[str, Path]]:
     """Each case once, under its own name, with as many parent folders as tell it from the others."""
-    patterns = [cases] if isinstance(cases, str | PathLike) else cases
-    paths = itertools.chain.from_iterable(map(expanded, patterns))
-    found = {(path.parent if path.name == "case.toml" else path).resolve(): path for path in paths}
+    found = {(path.parent if path.name == "case.toml" else path).resolve(): path for path in expanded(cases)}
     if not found:
         raise InputError("nothing to sweep: give at least one case")
     depths = dict.fromkeys(found, 1)

@@ -1,6 +1,5 @@
 """From a packed-bed case to the beds that it describes, one for each operating condition."""
 
-import glob
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from pinnbeds.io.bed.case import WALL_NAMES, BedCase
 from pinnbeds.io.bed.fluid import read_fluid
 from pinnbeds.io.case import Case, read_case
+from pinnbeds.io.ordering import matching
 from pinnbeds.physics.bed import UNITS, Bed, Wall
 
 MAX_CONDITIONS = 100
@@ -45,11 +45,11 @@ def read_operating(case: Case) -> list[Operating]:
         if "case" not in entry:
             found.append(Operating(str(entry.get("name", number)), base.overridden(own, source), held_out))
             continue
-        paths = sorted(glob.glob(str(entry["case"]), root_dir=case.folder))
+        paths = matching(str(entry["case"]), case.folder)
         if not paths:
             raise case.error("conditions", f"no case matches {entry['case']!r}: correct condition {number}")
         for path in paths:
-            other = read_case(case.folder / path)
+            other = read_case(path)
             files = tuple(Path(file) for file, _ in other.layers)
             other = (
                 other.overridden(dict.fromkeys(_SHARED))

@@ -1,6 +1,5 @@
 """A bed's observations, from users' files to weighted points in the bed's own frame."""
 
-import glob
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from pinnbeds.io.bed.data.fit import length_unit, sample_fit
 from pinnbeds.io.bed.data.positions import find_placement, raw_coordinates
 from pinnbeds.io.bed.data.section import COORDINATES, KEYS, DataSection
 from pinnbeds.io.case import Case
+from pinnbeds.io.ordering import matching
 from pinnbeds.io.tables import Settings, Source, Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
@@ -103,11 +103,9 @@ def read_points(source: Source, data: DataSection | None, bed: BedSection) -> tu
 def _files(case: Case, data: DataSection) -> list[Path]:
     found: dict[Path, Path] = {}
     for pattern in data.file:
-        exists = (case.folder / pattern).exists()
-        names = [pattern] if exists else sorted(glob.glob(pattern, root_dir=case.folder))
-        if not names:
+        if not (paths := matching(pattern, case.folder)):
             raise case.error("data.file", f"no file {pattern!r} in {case.folder}: correct the name")
-        found |= {(case.folder / name).resolve(): case.folder / name for name in names}
+        found |= {path.resolve(): path for path in paths}
     if len(found) > MAX_FILES:
         raise case.error("data.file", f"{len(found)} files are past the limit of {MAX_FILES}: list fewer")
     return list(found.values())
