@@ -97,15 +97,15 @@ def replacing(folder: Path, group: str, *, keep: bool = False, force: bool = Fal
                 settle(folder, group)  # Ctrl-C may have cut the first pass short
 
 
-def check_file(path: Path, force: bool = False) -> None:
-    check_destination(path.parent, path.name, [path.name], force)
+def check_file(path: Path) -> None:
+    check_destination(path.parent, path.name, [path.name])
 
 
 @contextlib.contextmanager
-def replacing_file(path: Path, force: bool = False) -> Iterator[Path]:
+def replacing_file(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which becomes ``path`` if the block succeeds."""
-    check_file(path, force)
-    with replacing(path.parent, path.name, force=force) as stage:
+    check_file(path)
+    with replacing(path.parent, path.name) as stage:
         yield stage.path(path.name)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import h5netcdf
 import numpy as np
 import xarray as xr
 
 from pinnbeds.errors import InputError
+from pinnbeds.io.netcdf import write_netcdf
 from pinnbeds.io.outputs import Stage, file_name, settle
 from pinnbeds.io.result import Result
 from pinnbeds.io.result_csv import read_csv, write_csv
@@ -39,9 +39,7 @@ def write_data(result: Result, stage: Stage) -> dict[str, str]:
     from pinnbeds.io.result_vtu import write_vtu
 
     write_csv(result.history, stage.path("history.csv"))
-    # Dataset.to_netcdf imports all of dask.distributed to look for a cluster.
-    with h5netcdf.File(stage.path("fields.nc"), "w") as file:
-        result.fields.dump_to_store(xr.backends.H5NetCDFStore(file))
+    write_netcdf(result.fields, stage.path("fields.nc"))
     if "x" in result.fields.variables:
         write_vtu(result.fields, stage.path("fields.vtu"))
     np.savez(stage.path("model.npz"), allow_pickle=False, **result.model)

@@ -8,6 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from pinnbeds.errors import InputError
+from pinnbeds.io.netcdf import write_netcdf
 from pinnbeds.io.result_csv import append_csv
 
 Writer = Callable[[Iterable[pd.DataFrame], Path], None]
@@ -34,7 +35,7 @@ def _write_csv(tables: Iterable[pd.DataFrame], path: Path) -> None:
 
 
 def _write_netcdf(tables: Iterable[pd.DataFrame], path: Path) -> None:
-    _as_dataset(tables).to_netcdf(path, engine="h5netcdf")
+    write_netcdf(_as_dataset(tables), path)
 
 
 def _write_vtu(tables: Iterable[pd.DataFrame], path: Path) -> None:

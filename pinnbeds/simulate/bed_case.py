@@ -11,6 +11,7 @@ from pinnbeds.io.bed.case import BedCase
 from pinnbeds.io.bed.conditions import read_bed, require_parameters, with_local_density
 from pinnbeds.io.bed.fields import bed_dataset
 from pinnbeds.io.case import Case
+from pinnbeds.io.netcdf import write_netcdf
 from pinnbeds.io.outputs import replacing
 from pinnbeds.io.result_csv import write_csv
 from pinnbeds.io.result_vtu import write_vtu
@@ -70,6 +71,6 @@ def write_forward(case: Case, solution: BedSolution, samples: pd.DataFrame, fold
     }
     with replacing(folder, GROUP) as stage:
         result_folder.write_summary(result_folder.plain(summary), stage)
-        fields.to_netcdf(stage.path("fields.nc"), engine="h5netcdf")
+        write_netcdf(fields, stage.path("fields.nc"))
         write_vtu(fields, stage.path("fields.vtu"))
         write_csv(samples, stage.path("samples.csv"))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pinnbeds.io.result_folder import FORMAT
 from pinnbeds.physics import realgas
 from pinnbeds.simulate.channel.checkpoint import Position
 from pinnbeds.simulate.channel.drive import contents, wall_fluxes
@@ -93,7 +94,7 @@ def summary(plan: Plan, position: Position) -> dict[str, Any]:
     turbulent = bool(history["v rms (m/s)"].min() > _TURBULENT * scales.velocity)
     reasons = _reasons(balances, walls)
     return {
-        "format": 1,
+        "format": FORMAT,
         "problem": "channel-simulation",
         "converged": not reasons,
         "reasons": reasons,

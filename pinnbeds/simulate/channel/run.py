@@ -1,6 +1,5 @@
 """A whole simulation: spin up, take snapshots and samples, and write the files."""
 
-import json
 import shutil
 import time
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from pinnbeds.io.channel_file import write_snapshots
 from pinnbeds.io.channel_simulation import Output
 from pinnbeds.io.outputs import check_destination, replacing
 from pinnbeds.io.result_csv import write_csv
+from pinnbeds.io.result_folder import plain, write_summary
 from pinnbeds.progress import Progress, silent
 from pinnbeds.simulate.channel import checkpoint, record
 from pinnbeds.simulate.channel.checkpoint import Position
@@ -64,7 +64,7 @@ def simulate(
             _assemble(planned, output, folder, stage.path(f"{output.name}.nc"))
         write_csv(record.profiles(planned, position), stage.path("profiles.csv"))
         write_csv(pd.DataFrame(position.history), stage.path("history.csv"))
-        stage.path("summary.json").write_text(json.dumps(summary, indent=1) + "\n")
+        write_summary(plain(summary), stage)
     return summary
 
 
