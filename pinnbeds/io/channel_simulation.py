@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, StrictInt, field_validator, model_va
 
 from pinnbeds.io.case import Section
 from pinnbeds.io.channel_case import FluidInChannel
-from pinnbeds.io.units import Length, Velocity, quantity
+from pinnbeds.io.units import Length, TemperatureDifference, Velocity
 
 _FEWEST_CELLS, _MOST_CELLS, _MOST_SNAPSHOTS = 4, 50_000_000, 10_000
 
@@ -75,7 +75,7 @@ class Simulation(Section):
     """Smooth flow is stable to 1.7, but a sharp front, where the limiter acts, is not."""
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     velocity_step: Velocity | None = None
-    temperature_step: Annotated[float, quantity("K", difference=True), Field(gt=0)] | None = None
+    temperature_step: TemperatureDifference | None = None
     spin_up: tuple[SpinUp, ...] = ()
     output: Annotated[tuple[Output, ...], Field(min_length=1)]
 

@@ -3,7 +3,7 @@
 ``x`` runs across the flow, and is the radius in a tube or annulus. ``y`` runs along it from the inlet face.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +52,11 @@ class Wall:
         return h * self.ambient, h
 
 
+def wall_temperatures(walls: Iterable[Wall]) -> list[float]:
+    """Those at which walls are held, and those behind them."""
+    return [T for wall in walls for T in (wall.temperature, wall.ambient) if T]
+
+
 @dataclass(frozen=True)
 class Bed:
     span: tuple[float, float]
@@ -82,6 +87,14 @@ class Bed:
     @property
     def shape(self) -> str:
         return "slab" if not self.radial else "annulus" if self.span[0] else "tube"
+
+    @property
+    def inlet_velocity(self) -> float:
+        return self.mass_flux / self.fluid.density(self.inlet_temperature)
+
+    @property
+    def boundary_temperatures(self) -> list[float]:
+        return [self.inlet_temperature, *wall_temperatures(self.walls)]
 
     def grid(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         return np.linspace(*self.span, count), np.linspace(0, self.length, count)

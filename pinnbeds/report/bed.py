@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pinnbeds.io.result import Result
+from pinnbeds.physics.norms import rms
 from pinnbeds.report import bed_maps
 from pinnbeds.report.bed_maps import KINDS
 from pinnbeds.report.style import COLOURS, MARKERS, grid, label, title
@@ -93,7 +94,7 @@ def misfit(observations: pd.DataFrame) -> Figure:
         panel.axhline(0, color="k", linewidth=0.8)
         panel.locator_params("x", nbins=3)
         panel.set(xlabel=text, ylabel=label(f"{kind}: data - model", unit))
-        title(panel, f"{np.sqrt(np.mean(difference**2)):.3g} {unit} rms, n = {len(rows):,}")
+        title(panel, f"{rms(difference):.3g} {unit} rms, n = {len(rows):,}")
     return figure
 
 

@@ -2,24 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import tomli_w
+from bed_cases import BLANKET
 
 from pinnbeds.io.bed.case import BedCase
 from pinnbeds.io.bed.data.observations import read_observations
 from pinnbeds.io.case import read_case
 
-SLAB = {
-    "problem": "packed-bed",
-    "bed": {
-        "width": "12.5 mm",
-        "length": "10 mm",
-        "inlet_section": "10 mm",
-        "outlet_section": "10 mm",
-        "porosity": 0.4,
-        "heat_source": "6.85 MW/m^3",
-    },
-    "fluid": {"name": "helium", "pressure": "0.12 MPa"},
-    "inlet": {"velocity": "0.05 m/s", "temperature": "700 K"},
-    "walls": {"left": "635 K", "right": "symmetry"},
+SLAB = BLANKET | {
+    "bed": BLANKET["bed"] | {"porosity": 0.4},
     "unknowns": {"permeability": {}, "conductivity": {}},
     "data": {"file": "data.csv"},
 }

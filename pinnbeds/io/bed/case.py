@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from pinnbeds.io.bed.data.section import DataSection
 from pinnbeds.io.case import Section
 from pinnbeds.io.pores.case import PoresSection
-from pinnbeds.io.units import Conductivity, Length, Pressure, Temperature, Velocity, quantity, to_si
+from pinnbeds.io.units import Conductivity, Density, Length, Pressure, Temperature, Velocity, quantity, to_si
 from pinnbeds.physics.bed import UNITS
 
 Extent = Annotated[float, quantity("m"), Field(ge=0)]
@@ -59,7 +59,7 @@ class FluidSection(Section):
     name: str | None = None
     pressure: Pressure | None = None
     pressure_at: Literal["inlet", "outlet", "mean"] | None = None
-    density: Annotated[float, quantity("kg/m^3"), Field(gt=0)] | None = None
+    density: Density | None = None
     viscosity: Annotated[float, quantity("Pa s"), Field(gt=0)] | None = None
     conductivity: Conductivity | None = None
     heat_capacity: Annotated[float, quantity("J/(kg K)"), Field(gt=0)] | None = None

@@ -9,7 +9,7 @@ from pinnbeds.io.bed.case import WALL_NAMES, BedCase
 from pinnbeds.io.bed.fluid import read_fluid
 from pinnbeds.io.case import Case, read_case
 from pinnbeds.io.ordering import matching
-from pinnbeds.physics.bed import UNITS, Bed, Wall
+from pinnbeds.physics.bed import UNITS, Bed, Wall, wall_temperatures
 
 MAX_CONDITIONS = 100
 _SHARED = ("unknowns", "parameters", "training")
@@ -108,8 +108,7 @@ def read_bed(case: Case, settings: BedCase, measured: tuple[float, float] | None
             pressure_at=settings.fluid.pressure_at or "mean",
         )
 
-    walls = [T for wall in (left, right) for T in (wall.temperature, wall.ambient) if T]
-    known = [inlet.temperature, *walls, *(measured or ())]
+    known = [inlet.temperature, *wall_temperatures((left, right)), *(measured or ())]
     bed = bed_over(known)
     heating = (
         bed.source({"heat_source": section.heat_source or 0.0})

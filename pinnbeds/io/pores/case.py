@@ -5,9 +5,8 @@ from typing import Annotated, Self
 from pydantic import Field, StrictInt, field_validator, model_validator
 
 from pinnbeds.io.case import Section
-from pinnbeds.io.units import Length, conversion, quantity
+from pinnbeds.io.units import Length, Position, conversion
 
-Position = Annotated[float, quantity("m")]
 Count = Annotated[StrictInt, Field(ge=0, le=1_000_000)]
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from pinnbeds.io.tables.table import SI
 from pinnbeds.physics.bed import PROFILES, Parameters
 from pinnbeds.physics.jet import Jet
 from pinnbeds.problems.bed.fields import inside, observable
 from pinnbeds.problems.bed.study import Condition
 from pinnbeds.training.formulation import Group, Jets, Term, Unknown
 
-UNITS = {"p": "Pa", "T": "K", "u": "m/s", "v": "m/s", "rho": "kg/m^3", "pressure_drop": "Pa"}
+UNITS = SI | {"pressure_drop": SI["p"]}
 FEW = 10
 """Fewer readings than this cannot show their own scatter."""
 FEW_ACCURACY, DROP_ACCURACY = 0.01, 0.005

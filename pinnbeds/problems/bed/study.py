@@ -57,8 +57,7 @@ class Condition:
     @property
     def temperatures(self) -> list[float]:
         """The extremes that are known before any solve."""
-        known = [self.bed.inlet_temperature, *(self.measured or ())]
-        return known + [T for wall in self.bed.walls for T in (wall.temperature, wall.ambient) if T]
+        return [*self.bed.boundary_temperatures, *(self.measured or ())]
 
     @property
     def temperature_scale(self) -> float:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from pinnbeds.physics.norms import rms
 from pinnbeds.problems.bed.data_terms import Series, series
 from pinnbeds.problems.bed.study import Condition
 from pinnbeds.simulate.bed import BedSolution, solve_bed
@@ -54,7 +55,7 @@ class Substitution:
         gaps = [
             (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges
         ]
-        return max(float(np.sqrt(np.mean(gap**2))) for gap in gaps)
+        return max(rms(gap) for gap in gaps)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import xarray as xr
 
 from pinnbeds.io.bed.fields import bed_dataset
 from pinnbeds.physics.bed import UNITS
+from pinnbeds.physics.norms import rms
 from pinnbeds.problems.bed import data_terms
 from pinnbeds.problems.bed.estimates import Estimate
 from pinnbeds.problems.bed.study import Condition, Study
@@ -42,7 +43,7 @@ def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
             key: max((own[key] for own in each if key in own), key=miss) for first in each for key in first
         },
         "misfit": {
-            kind: {"points": len(error), "rms": _rms(error), "unit": data_terms.UNITS[kind]}
+            kind: {"points": len(error), "rms": rms(error), "unit": data_terms.UNITS[kind]}
             for kind in "pTuv"
             if len(error := _errors(checks, kind))
         },
@@ -92,8 +93,7 @@ def _operating(check: Substitution) -> dict[str, float | None]:
     bed, section = check.condition.bed, check.condition.settings.bed
     mean = float(check.solver["T"].mean())
     return {
-        "velocity": check.condition.settings.inlet.velocity
-        or bed.mass_flux / bed.fluid.density(bed.inlet_temperature),
+        "velocity": check.condition.settings.inlet.velocity or bed.inlet_velocity,
         "temperature": bed.inlet_temperature,
         "mean_temperature": mean,
         "fluid_conductivity": bed.fluid.conductivity(mean),
@@ -155,12 +155,8 @@ def _condition_row(check: Substitution) -> dict[str, Any]:
     for name, entry in _verification(check).items():
         row |= {f"{name} {side} ({entry['unit']})": entry[side] for side in ("model", "data")}
     errors = _errors([check], "T")
-    return row | {"T rms error (K)": _rms(errors) if len(errors) else None}
+    return row | {"T rms error (K)": rms(errors) if len(errors) else None}
 
 
 def _errors(checks: list[Substitution], kind: str) -> np.ndarray:
     return np.concatenate([[], *(c.solver - c.series.value for check in checks for c in check.of(kind))])
-
-
-def _rms(error: Any) -> float:
-    return float(np.sqrt(np.mean(np.square(error))))

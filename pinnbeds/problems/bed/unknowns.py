@@ -2,7 +2,7 @@
 
 import math
 
-from pinnbeds.problems.bed.study import Condition, Study
+from pinnbeds.problems.bed.study import STAND_INS, Condition, Study
 from pinnbeds.training.formulation import Unknown
 
 
@@ -46,8 +46,8 @@ def darcy_permeability(condition: Condition) -> float:
     """What the apparent pressure drop would mean in an isothermal bed."""
     bed, T = condition.bed, condition.typical_temperature
     if not condition.drop:
-        return 1e-9
+        return STAND_INS["permeability"]
     permeability = (
         bed.resistance(T, (0.0, 0.0), {"permeability": 1.0}) * bed.mass_flux * bed.length / condition.drop
     )
-    return float(permeability) if math.isfinite(permeability) else 1e-9
+    return float(permeability) if math.isfinite(permeability) else STAND_INS["permeability"]

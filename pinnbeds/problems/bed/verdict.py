@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from pinnbeds.physics.norms import rms
 from pinnbeds.problems.bed.data_terms import UNITS
 from pinnbeds.problems.bed.estimates import Estimate
 from pinnbeds.problems.bed.substitution import Substitution
@@ -78,7 +79,7 @@ def misfit(check: Substitution) -> Iterator[str]:
             )
             if _is_poor(kind, x, y, error / span, error * weight if parts[0].series.stated else None):
                 yield (
-                    f"the model cannot fit the {_NAMES[kind]}, missing by {np.sqrt(np.mean(error**2)):.3g} "
+                    f"the model cannot fit the {_NAMES[kind]}, missing by {rms(error):.3g} "
                     f"{UNITS[kind]} rms: {_SUSPECTS[kind]}"
                 )
     yield from _wrong_speed(check)
@@ -90,11 +91,9 @@ def _is_poor(
     kind: str, x: np.ndarray, y: np.ndarray, error: np.ndarray, standardised: np.ndarray | None
 ) -> bool:
     """``error`` is a share of the field's range. Noise is no sign of a wrong model; a pattern is."""
-    size = np.sqrt(np.mean(error**2))
+    size = rms(error)
     if len(error) < DENSE:
-        return bool(
-            size > 0.08 if standardised is None else np.sqrt(np.mean(standardised**2)) > 3 and size > 0.003
-        )
+        return bool(size > 0.08 if standardised is None else rms(standardised) > 3 and size > 0.003)
     broad = pattern(tiles(x, y, 4), error)
     rough = np.sqrt(max(size**2 - pattern(tiles(x, y, min(int(np.sqrt(len(x) / 4)), 16)), error) ** 2, 0))
     # Pebbles leave a pattern too, since they pack loosely at walls, but a roughness comes with it.

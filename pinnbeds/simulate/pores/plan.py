@@ -172,10 +172,6 @@ def _grid(case: Case, bed: Bed, size: Size, packing: Packing, cell: float) -> Gr
     return build_grid(size, sections, cell, max(0, -low[1], high[1] - size[1]) + 2.5 * cell)
 
 
-def _coldest(bed: Bed) -> float:
-    return min(filter(None, (bed.inlet_temperature, *(wall.temperature for wall in bed.walls))))
-
-
 def _check_regime(case: Case, bed: Bed, diameter: float, resolution: float) -> float:
     """Returns the pebbles' Reynolds number at the inlet."""
     T, key = (
@@ -201,7 +197,7 @@ def _check_regime(case: Case, bed: Bed, diameter: float, resolution: float) -> f
 def _check_contrast(case: Case, bed: Bed, solid: float, power: float, resolution: float) -> None:
     if not (power or any(wall.passes_heat for wall in bed.walls)):
         return
-    ratio = solid / bed.fluid.conductivity(_coldest(bed))
+    ratio = solid / bed.fluid.conductivity(min(bed.boundary_temperatures))
     if ratio > MAX_CONDUCTIVITY_RATIO:
         raise case.error(
             "bed.pebble_conductivity",

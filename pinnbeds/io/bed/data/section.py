@@ -8,7 +8,14 @@ from pinnbeds.io.case import Section, suggestion
 from pinnbeds.io.tables import Settings
 from pinnbeds.io.tables.quantities import GROUPS, spelt
 from pinnbeds.io.tables.table import SI
-from pinnbeds.io.units import Pressure, conversion, quantity
+from pinnbeds.io.units import (
+    Density,
+    Position,
+    Pressure,
+    TemperatureDifference,
+    Velocity,
+    conversion,
+)
 
 COORDINATES = ("x", "y", "z", "r")
 VELOCITIES = ("u", "v", "w", "axial", "radial")
@@ -35,7 +42,6 @@ def _known(keys: dict[str, Any], choices: list[str]) -> dict[str, Any]:
 
 
 Axis = Annotated[Literal["x", "y", "z", "-x", "-y", "-z"], BeforeValidator(_axis)]
-Position = Annotated[float, quantity("m")]
 
 
 class AxesSection(Section):
@@ -63,9 +69,9 @@ class AccuracySection(Section):
     """Standard deviations of single readings."""
 
     p: Pressure | None = None
-    T: Annotated[float, quantity("K", difference=True), Field(gt=0)] | None = None
-    u: Annotated[float, quantity("m/s"), Field(gt=0)] | None = None
-    v: Annotated[float, quantity("m/s"), Field(gt=0)] | None = None
+    T: TemperatureDifference | None = None
+    u: Velocity | None = None
+    v: Velocity | None = None
     pressure_drop: Pressure | None = None
 
 
@@ -80,7 +86,7 @@ class DataSection(Section):
     sheet: str | None = None
     step: str | None = None
     where: dict[str, Any] = Field(default_factory=dict)
-    density: Annotated[float, quantity("kg/m^3"), Field(gt=0)] | None = None
+    density: Density | None = None
     """What a kinematic pressure was divided by."""
 
     @property

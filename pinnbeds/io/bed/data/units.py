@@ -50,16 +50,11 @@ class Clues:
 
     @property
     def inlet_speed(self) -> float:
-        bed = self._stated[1]
-        return bed.mass_flux / bed.fluid.density(bed.inlet_temperature)
+        return self._stated[1].inlet_velocity
 
     @property
     def _temperatures(self) -> tuple[float, float]:
-        bed = self._stated[1]
-        known = [
-            bed.inlet_temperature,
-            *(T for wall in bed.walls for T in (wall.temperature, wall.ambient) if T),
-        ]
+        known = self._stated[1].boundary_temperatures
         return min(known), max(known)
 
     def _is_kelvin(self, x: np.ndarray, y: np.ndarray, T: np.ndarray) -> bool:
