@@ -16,7 +16,7 @@ import pinnbeds
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import replacing_file
 from pinnbeds.io.pores.packing import Packing
-from pinnbeds.simulate.pores.sample import write_pebbles
+from pinnbeds.simulate.pores.export import write_pebbles
 from pinnbeds.simulate.pores.simulation import simulate_pores
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ import pandas as pd
 from pinnbeds.errors import UntrustedError
 from pinnbeds.io import result_folder
 from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.conditions import read_bed, require_parameters, with_local_density
 from pinnbeds.io.bed.fields import bed_dataset
+from pinnbeds.io.bed.model import read_bed, require_parameters, with_local_density
 from pinnbeds.io.case import Case
 from pinnbeds.io.netcdf import write_netcdf
 from pinnbeds.io.outputs import replacing

@@ -9,8 +9,8 @@ import pandas as pd
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.conditions import read_bed, with_local_density
 from pinnbeds.io.bed.data.observations import read_points
+from pinnbeds.io.bed.model import read_bed, with_local_density
 from pinnbeds.io.case import Case, suggestion
 from pinnbeds.io.result import Result
 from pinnbeds.physics.bed import Bed

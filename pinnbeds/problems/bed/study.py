@@ -7,15 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.conditions import (
-    Operating,
-    read_bed,
-    read_operating,
-    require_parameters,
-    with_local_density,
-)
+from pinnbeds.io.bed.conditions import Operating, read_operating
 from pinnbeds.io.bed.data.observations import Observations, read_observations
 from pinnbeds.io.bed.data.section import DataSection
+from pinnbeds.io.bed.model import read_bed, require_parameters, with_local_density
 from pinnbeds.io.case import Case
 from pinnbeds.physics.bed import Bed
 

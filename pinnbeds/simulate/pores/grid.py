@@ -28,6 +28,10 @@ def on_faces(field: Field, axis: int) -> Field:
     return 0.5 * (field + above(field, axis))
 
 
+def in_cells(velocity: Field, axis: int) -> Field:
+    return np.roll(on_faces(velocity[axis], axis), 1, axis)
+
+
 def along(axis: int, values: NDArray) -> Field:
     """``values`` shaped to broadcast along ``axis``."""
     return values.astype(np.float32).reshape([-1 if a == axis else 1 for a in range(3)])

@@ -58,9 +58,8 @@ class Heat:
             links[axis] *= grid.area(axis) / grid.gap(axis)
         links[1, :, -2] = links[2, ..., 0] = links[2, ..., -2] = capacity_flow[1, :, -2] = 0
         self.inlet = links[1, :, 0].copy()
-        links[1, :, 0] += (
-            capacity_flow[1, :, 0] / 2
-        )  # gas enters at the ghost's temperature, not a mean of two
+        # Gas enters at the ghost's temperature, not a mean of two.
+        links[1, :, 0] += capacity_flow[1, :, 0] / 2
         self.source = geometry.solid * grid.volume
         self.source *= np.float32(power / (self.source.sum(dtype=float) or 1))
         in_bed = (grid.centres(1) > 0) & (grid.centres(1) < bed.length)

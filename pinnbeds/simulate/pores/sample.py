@@ -1,6 +1,4 @@
-"""A solution as the points that an inversion reads, and as a whole field for ParaView."""
-
-from pathlib import Path
+"""A solution as the points that an inversion reads."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +7,7 @@ from scipy.spatial import KDTree
 from scipy.stats import qmc
 
 from pinnbeds.io.pores.packing import Packing
-from pinnbeds.simulate.pores.grid import INNER, Field, Grid, Vector, on_faces
+from pinnbeds.simulate.pores.grid import INNER, Field, Grid, Vector, in_cells
 from pinnbeds.simulate.pores.plan import Plan
 from pinnbeds.simulate.pores.solver import Solution
 
@@ -34,10 +32,6 @@ def _ghosted(field: Field) -> Field:
     return np.pad(field[INNER], 1, mode="edge")
 
 
-def _in_cells(velocity: Field, axis: int) -> Field:
-    return np.roll(on_faces(velocity[axis], axis), 1, axis)
-
-
 def draw_samples(plan: Plan, solution: Solution) -> pd.DataFrame:
     """Temperature anywhere in the bed, pressure in its gas, and velocity over its whole outlet face."""
     grid, size, section = plan.grid, np.array(plan.size), plan.section
@@ -54,7 +48,7 @@ def draw_samples(plan: Plan, solution: Solution) -> pd.DataFrame:
     pressure[~_in_gas(plan.packing, inner) | (share < 0.05)] = np.nan
     T = _at(grid, solution.temperature, inner)
 
-    u, v = (_at(grid, _ghosted(_in_cells(solution.velocity, axis)), face) for axis in (0, 1))
+    u, v = (_at(grid, _ghosted(in_cells(solution.velocity, axis)), face) for axis in (0, 1))
     speed = float(np.abs(solution.velocity[1, :, 0]).max())
     coordinates = ["x (m)", "y (m)", "z (m)"]
     in_bed, on_face = pd.DataFrame(inner, columns=coordinates), pd.DataFrame(face, columns=coordinates)
@@ -64,36 +58,3 @@ def draw_samples(plan: Plan, solution: Solution) -> pd.DataFrame:
         return in_bed
     on_face["u (m/s)"], on_face["v (m/s)"] = _rounded(u, speed, 3), _rounded(v, speed, 3)
     return pd.concat([in_bed, on_face], ignore_index=True)
-
-
-def write_field(solution: Solution, path: Path) -> None:
-    """A legacy VTK rectilinear grid, which unlike meshio's formats needs no list of points and cells."""
-    grid, solid = solution.geometry.grid, solution.geometry.solid
-    velocity = np.stack([_in_cells(solution.velocity, axis) for axis in range(3)])
-    pressure = np.where(solid < 0.9, solution.pressure, np.nan)
-    with path.open("wb") as file:
-
-        def block(title: str, values: np.ndarray) -> None:
-            file.write(f"{title}\n".encode() + values.astype(">f4").tobytes(order="F") + b"\n")
-
-        file.write(
-            b"# vtk DataFile Version 3.0\nSimulated pebble bed, SI\nBINARY\nDATASET RECTILINEAR_GRID\n"
-        )
-        file.write(b"DIMENSIONS %d %d %d\n" % tuple(map(len, grid.edges)))
-        for axis, edges in zip("XYZ", grid.edges, strict=True):
-            block(f"{axis}_COORDINATES {len(edges)} float", edges)
-        file.write(b"CELL_DATA %d\n" % solid[INNER].size)
-        for name, field in {"T": solution.temperature, "p": pressure, "solid": solid}.items():
-            block(f"SCALARS {name} float 1\nLOOKUP_TABLE default", field[INNER])
-        block("VECTORS velocity float", velocity[INNER])
-
-
-def write_pebbles(packing: Packing, path: Path) -> None:
-    np.savetxt(
-        path,
-        np.c_[packing.centres, packing.radii],
-        "%.9g",
-        ",",
-        header="x (m),y (m),z (m),r (m)",
-        comments="",
-    )

@@ -10,9 +10,10 @@ from pinnbeds.io.case import Case
 from pinnbeds.io.outputs import check_file, replacing_file
 from pinnbeds.io.pores.record import Destination
 from pinnbeds.progress import Progress, silent
+from pinnbeds.simulate.pores.export import write_field, write_pebbles
 from pinnbeds.simulate.pores.geometry import cut
 from pinnbeds.simulate.pores.plan import read_plan
-from pinnbeds.simulate.pores.sample import draw_samples, write_field, write_pebbles
+from pinnbeds.simulate.pores.sample import draw_samples
 from pinnbeds.simulate.pores.solver import TOLERANCE, solve
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.conditions import read_bed
+from pinnbeds.io.bed.model import read_bed
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
 from pinnbeds.io.tables.table import SI
