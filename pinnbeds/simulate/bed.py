@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy.sparse.linalg
@@ -16,22 +17,22 @@ Field = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @skfem.BilinearForm
-def _transport(u, v, w):  # type: ignore[no-untyped-def]
+def _transport(u: Any, v: Any, w: Any) -> Any:
     return u.grad[0] * (w.across * v.grad[0] + w.cx * v) + u.grad[1] * (w.along * v.grad[1] + w.cy * v)
 
 
 @skfem.BilinearForm
-def _diffusion(u, v, w):  # type: ignore[no-untyped-def]
+def _diffusion(u: Any, v: Any, w: Any) -> Any:
     return w.weight * (u.grad[0] * v.grad[0] + u.grad[1] * v.grad[1])
 
 
 @skfem.BilinearForm
-def _mass(u, v, w):  # type: ignore[no-untyped-def]
+def _mass(u: Any, v: Any, w: Any) -> Any:
     return w.weight * u * v
 
 
 @skfem.LinearForm
-def _load(v, w):  # type: ignore[no-untyped-def]
+def _load(v: Any, w: Any) -> Any:
     return w.weight * v
 
 

@@ -14,7 +14,7 @@ import scipy.linalg
 
 from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
-from pinnbeds.training.formulation import Formulation, Term
+from pinnbeds.training.formulation import Formulation, Term, Unknown
 from pinnbeds.training.network import Features
 
 _STEP = 1e-30
@@ -69,12 +69,14 @@ class Evaluator:
         self._index = {unknown.name: n for n, unknown in enumerate(formulation.unknowns)}
 
     def _residuals(self, fetch: Any) -> list[np.ndarray]:
+        def value_of(unknown: Unknown) -> Any:
+            return unknown.value(fetch(unknown.name, None))
+
         formulation, term = self.formulation, self.term
         x, y = jet.coordinates(term.x, term.y)
         raw = {name: Jet(partial(fetch, name)) for name in formulation.network.outputs}
         parameters = {name: jet.constant(partial(float, value)) for name, value in formulation.given.items()}
-        for u in formulation.unknowns:
-            parameters[u.name] = jet.constant(lambda u=u: u.value(fetch(u.name, None)))  # type: ignore[misc]
+        parameters |= {u.name: jet.constant(partial(value_of, u)) for u in formulation.unknowns}
         fields = formulation.transform(x, y, raw, parameters)
         weight = term.weight * np.ones_like(term.x)
         with np.errstate(all="ignore"):

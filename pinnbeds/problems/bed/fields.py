@@ -3,18 +3,18 @@
 import numpy as np
 
 from pinnbeds.physics import bed_equations as equations
-from pinnbeds.physics.bed import Bed
+from pinnbeds.physics.bed import Bed, Parameters
 from pinnbeds.physics.bed_equations import Vector
 from pinnbeds.physics.jet import Jet
 from pinnbeds.problems.bed.networks import TEMPERATURES
 from pinnbeds.training.formulation import Jets
 
 
-def conductivities(bed: Bed, region: str, T: Jet | float, parameters: Jets) -> Vector:
+def conductivities(bed: Bed, region: str, T: Jet | float, parameters: Parameters) -> Vector:
     return bed.conductivities(T, parameters) if region == "bed" else (bed.fluid.conductivity(T),) * 2
 
 
-def energy(bed: Bed, region: str, x: Jet, fields: Jets, parameters: Jets) -> Jet:
+def energy(bed: Bed, region: str, x: Jet, fields: Jets, parameters: Parameters) -> Jet:
     """The open sections carry the inlet's mass flux as plug flow, and have no source."""
     T, packed = fields[TEMPERATURES[region]], region == "bed"
     flux = equations.mass_flux(bed, x, fields["stream"]) if packed else (0.0, bed.mass_flux)
@@ -22,7 +22,7 @@ def energy(bed: Bed, region: str, x: Jet, fields: Jets, parameters: Jets) -> Jet
     return equations.convection_diffusion(bed, x, T, flux, conductivities(bed, region, T, parameters), source)
 
 
-def observable(kind: str, bed: Bed, x: Jet, fields: Jets, parameters: Jets) -> Jet:
+def observable(kind: str, bed: Bed, x: Jet, fields: Jets, parameters: Parameters) -> Jet:
     """``p``, ``T``, ``u``, ``v``, ``rho``, ``pressure_drop`` or ``energy_residual`` in the bed."""
     if kind == "T":
         return fields["T"]

@@ -113,7 +113,7 @@ class Layout:
         heat = {TEMPERATURES[r]: [(across, layer(r)), *map(around, self.corners(r))] for r in self.regions}
         return Network(heat | {"stream": flow, "potential": flow, "drop": [(one, one)]})
 
-    def transform(self, x: Jet, y: Jet, raw: Jets, parameters: Jets) -> dict[str, Jet]:
+    def transform(self, x: Jet, y: Jet, raw: Jets, parameters: Parameters) -> dict[str, Jet]:
         """Hold the walls' and the inlet's temperatures, the mass flow, and the pressure on each face."""
         bed = self.bed
         across, along = (x - bed.span[0]) / bed.width, y / bed.length

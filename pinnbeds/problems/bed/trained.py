@@ -27,7 +27,7 @@ class Trained:
         """The coordinate ``x`` and the fields, at points in the bed."""
         x, y = inside(self.layout.bed, x, y)
         raw, (across, along) = Features(self.network, x, y).outputs(self.weights), jet.coordinates(x, y)
-        return across, self.layout.transform(across, along, raw, self.parameters)  # type: ignore[arg-type]
+        return across, self.layout.transform(across, along, raw, self.parameters)
 
     def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]:
         found = {kind: np.empty(len(x)) for kind in kinds}
@@ -35,7 +35,7 @@ class Trained:
             part = slice(start, start + _CHUNK)
             jets = self.jets(x[part], y[part])
             for kind in kinds:
-                found[kind][part] = observable(kind, self.layout.bed, *jets, self.parameters).value  # type: ignore[arg-type]
+                found[kind][part] = observable(kind, self.layout.bed, *jets, self.parameters).value
         return found
 
     def arrays(self) -> dict[str, np.ndarray]:

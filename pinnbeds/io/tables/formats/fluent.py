@@ -1,4 +1,4 @@
-"""Fluent's ASCII export, which is in SI whatever the session displays."""
+"""Fluent's ASCII export, which is in SI whatever units Fluent displays."""
 
 from dataclasses import replace
 
