@@ -1,8 +1,5 @@
 """The verbs. The package exposes each under its own name, as ``pinnbeds.run``."""
 
-import atexit
-import gc
-import glob
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path

@@ -8,7 +8,7 @@ from pinnbeds.io.case import Case
 from pinnbeds.problems.base import Inputs, Problem
 from pinnbeds.problems.bed.description import describe
 from pinnbeds.problems.bed.study import Study, read_study
-from pinnbeds.progress import Progress, silent
+from pinnbeds.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
