@@ -1,10 +1,11 @@
 import pytest
-from bed_cases import ROOT
+from bed_cases import BLANKET, ROOT, case, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pinnbeds
 from pinnbeds.errors import InputError
+from pinnbeds.io.bed.conditions import read_operating
 from pinnbeds.io.case import read_case
 from pinnbeds.io.units import to_si
 
@@ -86,3 +87,10 @@ def test_extends_merges_tables_and_errors_name_the_file_at_fault(tmp_path):
     (tmp_path / "common.toml").write_text('extends = "a"')
     with pytest.raises(InputError, match="circle"):
         read_case(tmp_path / "a")
+
+
+def test_conditions_come_in_order_and_may_have_brackets_in_their_names(tmp_path):
+    for name in ("run10", "run2", "hot [b]"):
+        write(tmp_path / name, case(BLANKET), ["permeability"])
+    (tmp_path / "case.toml").write_text('conditions = [{ case = "run*" }, { case = "hot [b]" }]')
+    assert [one.name for one in read_operating(read_case(tmp_path))] == ["run2", "run10", "hot [b]"]

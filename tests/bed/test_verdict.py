@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from bed_cases import BLANKET, ROOT, TUBE, case, known_answer, thermocouples, write
 from click.testing import CliRunner
@@ -78,3 +80,15 @@ def test_fit_that_has_not_settled(invert, monkeypatch):
     train = tuned.levenberg_marquardt
     monkeypatch.setattr(tuned, "levenberg_marquardt", lambda *a, **k: replace(train(*a, **k), settled=False))
     assert "not settled" in invert(VALIDATION).summary["reasons"][0]
+
+
+def test_a_field_that_is_not_finite_disagrees_with_the_solver():
+    from pinnbeds.problems.bed.substitution import GRID, Substitution
+    from pinnbeds.problems.bed.verdict import discord
+
+    solver = dict.fromkeys("pT", np.ones(GRID**2))
+    scales = SimpleNamespace(temperature_scale=1.0, pressure_drop=1.0)
+    sound = Substitution(scales, scales, [], solver, solver)
+    broken = replace(sound, network=solver | {"T": np.full(GRID**2, np.nan)})
+    assert not list(discord({}, [sound], 3e-3))
+    assert list(discord({}, [sound, broken], 3e-3))

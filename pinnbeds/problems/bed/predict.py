@@ -31,7 +31,9 @@ class Predictor:
         if others:
             raise InputError(f"{next(iter(others))}: a packed bed's only option is condition")
         names = list(result.summary["conditions"])
-        name = names[0] if condition is None and len(names) == 1 else str(condition or "")
+        name = (
+            names[0] if condition is None and len(names) == 1 else "" if condition is None else str(condition)
+        )
         if name not in names:
             remedy = suggestion(name, names)
             raise InputError(f"condition: name one that was fitted, as --set condition=NAME: {remedy}")

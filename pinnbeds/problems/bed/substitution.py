@@ -55,7 +55,7 @@ class Substitution:
         gaps = [
             (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges
         ]
-        return max(rms(gap) for gap in gaps)
+        return float(np.max([rms(gap) for gap in gaps]))  # the built-in max would drop a NaN
 
 
 @dataclass(frozen=True)

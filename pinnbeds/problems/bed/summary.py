@@ -47,7 +47,7 @@ def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
             for kind in "pTuv"
             if len(error := _errors(checks, kind))
         },
-        "solver_disagreement": max(check.disagreement for check in checks),
+        "solver_disagreement": np.max([check.disagreement for check in checks]),
         "operating": _operating(checks[0]) if len(checks) == 1 else {},
         "notes": list(dict.fromkeys(note for c in study.conditions for note in _notes(c, study))),
         "conditions": {

@@ -61,7 +61,7 @@ def discord(found: Mapping[str, Estimate], checks: list[Substitution], allowance
     for name, e in found.items():
         if e.determined and abs(e.shift) > max(allowance * e.size, 100 * allowance * e.std):
             yield f"{_DISCORD}, by {abs(e.shift) / e.size:.2%} of {name}"
-    if not (worst := max(check.disagreement for check in checks)) < 3 * allowance:
+    if not (worst := np.max([check.disagreement for check in checks])) < 3 * allowance:
         yield f"{_DISCORD}, by {worst:.2%} of a field's range"
 
 
