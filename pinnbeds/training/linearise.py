@@ -120,8 +120,8 @@ def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
         padded.flat[:: len(gram) + 1] += 1e-30
         factor, failed = scipy.linalg.lapack.dpotrf(padded.T, lower=True, clean=False, overwrite_a=True)
         if not failed:
-            break
-    return scipy.linalg.lapack.dpotrs(factor, right, lower=True)[0]
+            return scipy.linalg.lapack.dpotrs(factor, right, lower=True)[0]
+    return np.full_like(right, np.nan)
 
 
 class Linearisation:
