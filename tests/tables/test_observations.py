@@ -9,7 +9,7 @@ import pytest
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.bed.case import BedSection
-from pinnbeds.io.bed.data.observations import read_points
+from pinnbeds.io.bed.data.points import read_points
 from pinnbeds.io.bed.data.section import DataSection
 
 X, Y, P, T = "x (m)", "y (m)", "p (Pa)", "T (K)"
@@ -231,3 +231,18 @@ def test_si_headers_load_no_heavy_library(tmp_path, field):
         "print({'pint', 'scipy', 'meshio', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.csv"], text=True) == "set()\n"
+
+
+def test_points_have_the_axes_that_the_data_was_read_with(observe):
+    tube = BedSection(shape="tube", radius="25 mm", length="200 mm")
+    axes = observe("r (mm),z (mm),T (K)\n0,30,300\n20,90,350\n9,180,360\n", tube=True).axes
+    points = pd.DataFrame({"x (mm)": [6], "y (mm)": 8, "z (mm)": 100})
+    assert read_points(points, None, tube, axes) == pytest.approx((0.01, 0.1))
+    assert read_points(points / 20, None, BED, [["y", "z"], ["y"]]) == pytest.approx((0.005, 0.0004))
+    for table, bed, unsettled in (
+        (points, tube, []),
+        (points, tube, [*axes, ["y"]]),
+        (points.iloc[:, 1:], BED, [["z", "x"]]),
+    ):
+        with pytest.raises(InputError, match="does not settle"):
+            read_points(table, None, bed, unsettled)

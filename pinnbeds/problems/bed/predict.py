@@ -9,7 +9,7 @@ import pandas as pd
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.data.observations import read_points
+from pinnbeds.io.bed.data.points import read_points
 from pinnbeds.io.bed.model import read_bed, with_local_density
 from pinnbeds.io.case import Case, suggestion
 from pinnbeds.io.result import Result
@@ -25,6 +25,7 @@ class Predictor:
     bed: Bed
     network: Trained | PaperNetwork
     kinds: tuple[str, ...]
+    axes: list[list[str]]
 
     @classmethod
     def restore(cls, result: Result, condition: object = None, **others: Any) -> "Predictor":
@@ -50,11 +51,13 @@ class Predictor:
             else Trained.restore(bed, arrays)
         )
         has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
-        return cls(settings, bed, network, ("p",) * has_pressure + ("T", "u", "v", "rho"))
+        return cls(
+            settings, bed, network, ("p",) * has_pressure + ("T", "u", "v", "rho"), stored.get("axes", [])
+        )
 
     def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
         """For points in the frame of the case's own data files."""
-        x, y = read_points(source, self.settings.data, self.settings.bed)
+        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes)
         return self.at(x, y, str(source) if isinstance(source, Path) else "points")
 
     def at(self, x: np.ndarray, y: np.ndarray, name: str = "points") -> pd.DataFrame:

@@ -31,28 +31,26 @@ def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> di
     }
 
 
-def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
+def substituted(study: Study, checks: list[Substitution], unseen: list[Substitution]) -> dict[str, Any]:
     """Over several conditions, each verified quantity is that of the condition which matches worst."""
-
-    def miss(entry: dict[str, Any]) -> float:
-        return abs(entry["model"] / entry["data"] - 1) if entry["data"] and entry["model"] else -1.0
-
     each = [_verification(check) for check in checks]
     return {
         "verification": {
-            key: max((own[key] for own in each if key in own), key=miss) for first in each for key in first
+            key: max((own[key] for own in each if key in own), key=_miss) for first in each for key in first
         },
         "misfit": {
             kind: {"points": len(error), "rms": rms(error), "unit": data_terms.UNITS[kind]}
             for kind in "pTuv"
             if len(error := _errors(checks, kind))
         },
+        "headline": list(_headline(checks, unseen)),
         "solver_disagreement": np.max([check.disagreement for check in checks]),
         "operating": _operating(checks[0]) if len(checks) == 1 else {},
         "notes": list(dict.fromkeys(note for c in study.conditions for note in _notes(c, study))),
         "conditions": {
             c.name: {
                 "case": c.case.document,
+                "axes": [list(axes) for axes in c.observations.axes],
                 "measured_temperatures": c.measured,
                 "apparent_pressure_drop": c.drop,
                 "reference_temperature": c.bed.reference_temperature,
@@ -60,6 +58,19 @@ def substituted(study: Study, checks: list[Substitution]) -> dict[str, Any]:
             for c in study.fitted
         },
     }
+
+
+def _miss(entry: dict[str, Any]) -> float:
+    return abs(entry["model"] / entry["data"] - 1) if entry["data"] and entry["model"] else -1.0
+
+
+def _headline(checks: list[Substitution], unseen: list[Substitution]) -> Iterator[list[str]]:
+    for label, group in (("", checks), ("held out: ", unseen)):
+        for kind in "pT":
+            if len(error := _errors(group, kind)):
+                yield [f"{label}rms misfit of {kind}", f"{rms(error):.3g} {data_terms.UNITS[kind]}"]
+    if (worst := max((_miss(_verification(check)["pressure_drop"]) for check in unseen), default=-1)) >= 0:
+        yield ["held out: worst miss of the pressure drop", f"{worst:.1%}"]
 
 
 def _verification(check: Substitution) -> dict[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.bed.case import BedSection
 from pinnbeds.io.bed.data import checks
-from pinnbeds.io.bed.data.axes import in_bed
+from pinnbeds.io.bed.data.axes import Placement, in_bed
 from pinnbeds.io.bed.data.fit import sample_fit
 from pinnbeds.io.bed.data.positions import locate, raw_coordinates
 from pinnbeds.io.bed.data.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
@@ -28,6 +28,7 @@ class Readings:
     accuracy: dict[str, np.ndarray]
     description: list[tuple[str, str]]
     notes: list[str]
+    placement: Placement
 
 
 def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) -> Readings:
@@ -88,7 +89,7 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
         notes.append(
             f'{table.name}: the pressure has no unit, and was read as Pa: units.p = "Pa" confirms it'
         )
-    return Readings(x, y, placement.depth(coordinates), values, accuracy, description, notes)
+    return Readings(x, y, placement.depth(coordinates), values, accuracy, description, notes, placement)
 
 
 def _with_readings(table: Table, measured: list[str]) -> np.ndarray:

@@ -8,14 +8,11 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.bed.case import BedSection
 from pinnbeds.io.bed.data import weights
-from pinnbeds.io.bed.data.axes import in_bed
 from pinnbeds.io.bed.data.file import Readings, read_readings
-from pinnbeds.io.bed.data.fit import length_unit, sample_fit
-from pinnbeds.io.bed.data.positions import find_placement, raw_coordinates
 from pinnbeds.io.bed.data.section import COORDINATES, KEYS, DataSection
 from pinnbeds.io.case import Case
 from pinnbeds.io.ordering import matching
-from pinnbeds.io.tables import Settings, Source, Table, limits, read_with
+from pinnbeds.io.tables import Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
 
@@ -47,6 +44,8 @@ class Observations:
     files: list[Path]
     description: list[tuple[str, str]]
     notes: list[str]
+    axes: tuple[tuple[str, ...], ...] = ()
+    """Each distinct set of axes that a file was read with: the flow's, then those across it."""
 
 
 def read_observations(case: Case, data: DataSection, bed: BedSection) -> Observations:
@@ -71,33 +70,10 @@ def read_observations(case: Case, data: DataSection, bed: BedSection) -> Observa
         raise case.error("data.file", "no reading lies in the bed: check axes, origin and columns")
     if data.pressure_drop is not None:
         description.append(("pressure drop", f"{data.pressure_drop:.6g} Pa"))
+    axes = tuple(dict.fromkeys((one.placement.flow, *one.placement.across) for one in readings))
     return Observations(
-        samples, data.pressure_drop, data.accuracy.pressure_drop, hottest, files, description, notes
+        samples, data.pressure_drop, data.accuracy.pressure_drop, hottest, files, description, notes, axes
     )
-
-
-def read_points(source: Source, data: DataSection | None, bed: BedSection) -> tuple[np.ndarray, np.ndarray]:
-    """The position of every row in the bed's frame.
-
-    The file has the axes and origin of the case's data or, if it lacks one of those axes, the bed's own.
-    """
-    data = data or DataSection()
-    by_name = {key: name for key, name in data.columns.items() if isinstance(name, str)}
-    table = read_with(source, COORDINATES, Settings(by_name, data.units, section=None))
-    if table.sheet.headless:
-        table = read_with(source, COORDINATES, Settings(data.columns, data.units, section=None))
-    coordinates, bare = raw_coordinates(table)
-    if any(axis and axis[-1] not in table for axis in (data.axes.flow, data.axes.across)):
-        data = DataSection()
-    placement = find_placement(table, data, bed)
-    needed = {key: coordinates[key] for key in placement.keys}
-    rows = np.flatnonzero(np.all([np.isfinite(values) for values in needed.values()], axis=0))
-    if (bare := [key for key in bare if key in needed]) and len(rows):
-        fit = sample_fit(needed, rows, placement, bed)
-        if in_bed(*fit.points, bed, sections=True).mean() < 0.5:
-            unit = length_unit(fit, bare, table, data)
-            needed |= {key: table.si(key, unit) for key in bare}
-    return placement.place(needed, bed)
 
 
 def _files(case: Case, data: DataSection) -> list[Path]:
