@@ -15,6 +15,8 @@ from pinnbeds.io.tables.quantities import QUANTITIES, is_known
 from pinnbeds.io.tables.sheet import Sheet, frame_sheet
 from pinnbeds.io.tables.table import AmbiguousError, Column, Settings, Source, Table, listed
 
+_LAST_ROWS = 200
+
 
 def read_table(
     source: Source,
@@ -75,6 +77,7 @@ def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
             )
     parts: dict[str, list[np.ndarray]] = {key: [] for key in chosen}
     valid, lines = [], []
+    last: list[pd.DataFrame] = []
     for frame in sheet.chunks():
         cells = Cells(frame, sheet.headers, sheet.decimal, f"{sheet.name}: {sheet.line}")
         for column, value in filters.items():
@@ -84,6 +87,7 @@ def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
             parts[key].append(np.array(cells.frame[column] if is_label else cells.numbers(column)))
         valid.append(sheet.valid(cells) if sheet.valid else np.ones(len(cells.frame), bool))
         lines.append(cells.frame.index.to_numpy())
+        last = [*last[-1:], cells.frame.tail(_LAST_ROWS).drop(columns=[*chosen.values()]).astype("string")]
         limits.check_shape(sheet.name, rows=sum(map(len, lines)))
     if not sum(map(len, lines)):
         fault = f"no row has {dict(settings.where)}: correct where" if filters else "no rows: add the points"
@@ -93,4 +97,5 @@ def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
         unit, clash = column_unit(sheet, key, column, settings)
         columns[key] = Column(sheet.headers[column], unit, np.concatenate(parts.pop(key)))
         unused |= clash
-    return Table(sheet, settings, columns, np.concatenate(valid), np.concatenate(lines), unused)
+    labels = pd.concat(last).tail(_LAST_ROWS).fillna("")
+    return Table(sheet, settings, columns, np.concatenate(valid), np.concatenate(lines), unused, labels)

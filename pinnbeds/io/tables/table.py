@@ -64,6 +64,8 @@ class Table:
     lines: np.ndarray
     unused: dict[str, str]
     """The settings that do not suit this file, each with its message."""
+    labels: pd.DataFrame
+    """The last rows of the columns that were not read, under their positions."""
 
     @property
     def name(self) -> str:

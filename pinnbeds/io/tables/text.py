@@ -19,7 +19,8 @@ Opener = Callable[[], IO[str]]
 _HEAD_CHARACTERS = 1 << 19
 _HEAD_LINES = 250
 _CHUNK_CELLS = 1_000_000
-_NO_DATA = rf"{COMMENT}|(?i:\s*(totals?|sum|mean|average|avg|min(imum)?|max(imum)?|std(ev)?)\W*$)"
+_SUMMARY = r"totals?|sum|mean|average|avg|min(imum)?|max(imum)?|std|st(d|andard)?\W*dev(iation)?"
+_NO_DATA = rf"{COMMENT}|(?i:\s*({_SUMMARY})\W*$)"
 
 
 def open_text(path: Path) -> IO[str]:

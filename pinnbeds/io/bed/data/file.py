@@ -9,6 +9,7 @@ from pinnbeds.io.bed.case import BedSection
 from pinnbeds.io.bed.data import checks
 from pinnbeds.io.bed.data.axes import Placement, in_bed
 from pinnbeds.io.bed.data.fit import sample_fit
+from pinnbeds.io.bed.data.footers import count_footers
 from pinnbeds.io.bed.data.positions import locate, raw_coordinates
 from pinnbeds.io.bed.data.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
 from pinnbeds.io.bed.data.units import Clues
@@ -34,6 +35,8 @@ class Readings:
 def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) -> Readings:
     measured = [key for key in MEASURED if key in table and np.isfinite(table.columns[key].values).any()]
     has_reading = _with_readings(table, measured)
+    footers = count_footers(table)
+    has_reading[len(table) - footers :] = False
     coordinates, placement, inferred = locate(
         table, np.flatnonzero(has_reading), data, bed, measured == ["p"]
     )
@@ -74,6 +77,7 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
         "in the open sections": within - len(rows),
         "outside": has_reading.sum() - within,
         "masked by the exporter": (~table.valid).sum(),
+        "of statistics under the readings": footers,
     }
     left_out = [f"{count:,} {where}" for where, count in counts.items() if count]
     description = [
