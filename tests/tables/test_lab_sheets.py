@@ -40,3 +40,25 @@ def test_last_rows_that_are_readings(observe, sensors):
         sensors.assign(remark=[""] * 19 + ["replaced"]).to_csv(index=False),
     ):
         assert len(observe(text, tube=True).samples["T"].x) == 20
+
+
+def test_two_runs_are_not_pooled(observe, sensors):
+    cooler = sensors.assign(**{T: 293 + 0.8 * (sensors[T] - 293)})
+    both = pd.concat([sensors.assign(Run=1), cooler.assign(Run=2)])
+    with pytest.raises(InputError, match=r"names 2 runs.*where\.'Run' = 1.*\[\[conditions\]\]"):
+        observe(both, tube=True)
+    assert observe(tube=True, data__where={"Run": 2}).max_temperature == pytest.approx(cooler[T].max())
+    assert len(observe(tube=True, data__columns={"run": ""}).samples["T"].x) == 40
+    with pytest.raises(InputError, match="line 22: the same points come again"):
+        observe(both.rename(columns={"Run": "Flow (l/min)"}), tube=True)
+    close = sensors.assign(**{T: sensors[T] + 0.1})
+    with pytest.raises(InputError, match=r"line 26: the same points.*where.*\[\[conditions\]\]"):
+        observe(f"A\n{sensors.to_csv(index=False)}\nB\n{close.to_csv(index=False)}", tube=True)
+
+
+@pytest.mark.parametrize("noise", [0, 0.3, 5])
+def test_repeated_readings_of_one_run(observe, sensors, noise):
+    random = np.random.default_rng(0)
+    scans = [sensors.assign(**{T: random.normal(sensors[T], noise)}) for _ in range(30)]
+    text = "\n".join(scan.to_csv(index=False, header=not n) for n, scan in enumerate(scans))
+    assert len(observe(text, tube=True).samples["T"].x) == 600

@@ -79,6 +79,7 @@ QUANTITIES = {
     "T": Quantity("the temperature T", "K", ("t|(static)?temp(erature?)?",)),
     "rho": Quantity("the density rho", "kg/m^3", ("rho|ρ|density",)),  # noqa: RUF001
     "time": Quantity("the time", None, ("(solution|flow)?time(step|stamp)?", "t")),
+    "run": Quantity("the run", None, ("(run|test|trial|experiment|case|condition)(n[or]|number|id|name)?",)),
     "frame": Quantity("the frame", None, ("frame(n(o|umber)|id|index)?|zone",)),
 }
 QUANTITIES |= {f"{key}_accuracy": _accuracy(QUANTITIES[key]) for key in ("p", "T", "u", "v", "w")}

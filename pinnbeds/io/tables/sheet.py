@@ -37,6 +37,8 @@ class Sheet:
     doubts: Mapping[str, str] = field(default_factory=dict)
     """Why a unit that the header leaves out must not be guessed, under the same keys."""
     valid: Callable[[Cells], np.ndarray] | None = None
+    skipped: Callable[[np.ndarray], Iterable[tuple[int, list[str]]]] = lambda lines: ()
+    """The number and cells of each line below the header that lies before the last of these, and is none."""
 
     @property
     def headless(self) -> bool:

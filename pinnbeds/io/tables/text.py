@@ -1,17 +1,21 @@
 """Tables in delimited text, read some rows at a time."""
 
+import contextlib
+import csv
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pandas as pd
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import limits
 from pinnbeds.io.tables.cells import COMMENT, MISSING, is_number
-from pinnbeds.io.tables.layout import SPACES, Layout, find_layout
+from pinnbeds.io.tables.layout import SPACES, Layout, find_layout, split
 from pinnbeds.io.tables.quantities import is_known, letters
 from pinnbeds.io.tables.sheet import Sheet
 
@@ -53,7 +57,27 @@ def text_sheet(opener: Opener, name: str, line: str = "line") -> Sheet | None:
     limits.check_shape(name, columns=layout.width)
     chunks = partial(_chunks, opener, layout, f"{name}: {line}")
     preamble = "\n".join(lines[: layout.header_line])
-    return Sheet(name, "table", layout.headers, chunks, line, layout.decimal, preamble, layout.first)
+    skipped = partial(_skipped, opener, layout)
+    return Sheet(
+        name, "table", layout.headers, chunks, line, layout.decimal, preamble, layout.first, skipped=skipped
+    )
+
+
+def _skipped(opener: Opener, layout: Layout, lines: np.ndarray) -> Iterator[tuple[int, list[str]]]:
+    is_skipped = np.arange(lines[-1]) > layout.header_line + 1
+    is_skipped[lines[:-1]] = False
+    if not is_skipped.any():
+        return
+    with opener() as file:
+        below = islice(file, layout.header_line + 1, None)
+        rows = (
+            (split(text.strip(), SPACES) for text in below)
+            if layout.separator == SPACES
+            else csv.reader(below, delimiter=layout.separator, skipinitialspace=True)
+        )
+        numbers = range(layout.header_line + 2, np.flatnonzero(is_skipped)[-1] + 1)
+        with contextlib.suppress(csv.Error):  # a cell too long to be a note
+            yield from ((n, cells) for n, cells in zip(numbers, rows, strict=False) if is_skipped[n])
 
 
 def _chunks(opener: Opener, layout: Layout, place: str) -> Iterator[pd.DataFrame]:

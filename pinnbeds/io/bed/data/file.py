@@ -11,6 +11,7 @@ from pinnbeds.io.bed.data.axes import Placement, in_bed
 from pinnbeds.io.bed.data.fit import sample_fit
 from pinnbeds.io.bed.data.footers import count_footers
 from pinnbeds.io.bed.data.positions import locate, raw_coordinates
+from pinnbeds.io.bed.data.runs import require_one_run
 from pinnbeds.io.bed.data.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
 from pinnbeds.io.bed.data.units import Clues
 from pinnbeds.io.bed.data.weights import JUDGED
@@ -41,6 +42,7 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
         table, np.flatnonzero(has_reading), data, bed, measured == ["p"]
     )
     checks.require_one_time(table, np.flatnonzero(has_reading), coordinates)
+    require_one_run(table, np.flatnonzero(has_reading), coordinates, measured)
     x, y = placement.place(coordinates, bed)
     rows = np.flatnonzero(in_bed(x, y, bed) & has_reading)
     within = int((in_bed(x, y, bed, sections=True) & has_reading).sum())

@@ -20,7 +20,7 @@ from pinnbeds.io.units import (
 COORDINATES = ("x", "y", "z", "r")
 VELOCITIES = ("u", "v", "w", "axial", "radial")
 MEASURED = ("p", "T", *VELOCITIES)
-KEYS = (*COORDINATES, *MEASURED, *(f"{key}_accuracy" for key in ("p", "T", "u", "v", "w")), "time")
+KEYS = (*COORDINATES, *MEASURED, *(f"{key}_accuracy" for key in ("p", "T", "u", "v", "w")), "time", "run")
 KINEMATIC_UNIT = "m^2/s^2"
 _UNIT_KEYS = {name: si for si, name in GROUPS.items()} | {key: SI[key] for key in KEYS if key in SI}
 
