@@ -62,3 +62,11 @@ def test_repeated_readings_of_one_run(observe, sensors, noise):
     scans = [sensors.assign(**{T: random.normal(sensors[T], noise)}) for _ in range(30)]
     text = "\n".join(scan.to_csv(index=False, header=not n) for n, scan in enumerate(scans))
     assert len(observe(text, tube=True).samples["T"].x) == 600
+
+
+@pytest.mark.parametrize("header", ["Accuracy (K)", "uncertainty [°C]", "± (K)"])
+def test_an_accuracy_that_only_one_quantity_suits(observe, sensors, header):
+    found = observe(sensors.assign(**{header: 0.1, "Accuracy (mm)": 1}), tube=True)
+    assert found.samples["T"].accuracy == pytest.approx(np.full(20, 0.1))
+    assert dict(found.description)["ignored columns"] == "'Accuracy (mm)'"
+    assert observe(tube=True, data__columns={"T_accuracy": ""}).samples["T"].accuracy is None

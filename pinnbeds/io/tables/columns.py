@@ -1,7 +1,7 @@
 """Which column holds a quantity, and in which unit."""
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables.quantities import QUANTITIES, letters, parse_header, rank, spelt
+from pinnbeds.io.tables.quantities import ACCURACY, QUANTITIES, UNITS, letters, parse_header, rank, spelt
 from pinnbeds.io.tables.sheet import Sheet
 from pinnbeds.io.tables.table import AmbiguousError, Settings, listed, unit_key
 
@@ -27,7 +27,20 @@ def choose_columns(
         ranks = {i: order for i in free if (order := rank(sheet.aliases.get(i, sheet.headers[i]), key))}
         if best := [i for i in ranks if ranks[i] == min(ranks.values())]:
             chosen[key] = _only(sheet, key, best, settings) if QUANTITIES[key].si else best[0]
+    for key in wanted:
+        is_open = key.endswith("_accuracy") and key not in chosen and key not in settings.columns
+        if is_open and (found := _unnamed_accuracies(sheet, key.removesuffix("_accuracy"), chosen)):
+            chosen[key] = _only(sheet, key, found, settings)
     return chosen, unused
+
+
+def _unnamed_accuracies(sheet: Sheet, key: str, chosen: dict[str, int]) -> list[int]:
+    """Columns such as ``Accuracy (K)``, if ``key`` is the only quantity that such a unit suits."""
+    si = QUANTITIES[key].si or ""
+    if [other for other in chosen if QUANTITIES[other].si == si] != [key]:
+        return []
+    signed = [i for i in sheet.find("") if sheet.headers[i].startswith(("±", "+/-"))]
+    return [i for i in (*sheet.find(ACCURACY), *signed) if parse_header(sheet.headers[i]).unit in UNITS[si]]
 
 
 def named(sheet: Sheet, name: str | int) -> list[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 PIXELS = "px"
+ACCURACY = "(sigma|σ|std(dev|ev)?|sd|standarddeviation|accuracy|uncertainty|err(or)?)"  # noqa: RUF001
 UNITS = {
     "m": ["m", "cm", "mm", "um", "in", "ft"],
     "m/s": ["m/s", "cm/s", "mm/s", "um/s", "ft/s"],
@@ -56,7 +57,7 @@ def _component(name: str, axis: str, index: str) -> Quantity:
 
 
 def _accuracy(of: Quantity) -> Quantity:
-    word, name = "(sigma|σ|std(dev|ev)?|sd|accuracy|uncertainty|err(or)?)", f"({of.names[0]})"  # noqa: RUF001
+    word, name = ACCURACY, f"({of.names[0]})"
     return Quantity(f"the accuracy of {of.title}", of.si, (f"{word}{name}|{name}{word}",))
 
 

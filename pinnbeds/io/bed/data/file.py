@@ -17,6 +17,7 @@ from pinnbeds.io.bed.data.units import Clues
 from pinnbeds.io.bed.data.weights import JUDGED
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
+from pinnbeds.io.tables.table import listed
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,9 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
         ("axes", str(placement)),
         ("points", ", ".join([f"{len(rows):,} in the bed", *left_out])),
     ]
+    read = {table.columns[key].header for key in (*coordinates, *used)}
+    if ignored := [header for header in table.sheet.headers if header and header not in read]:
+        description.insert(2, ("ignored columns", listed(ignored, 20)))
     notes = [f"{table.name}: points left out: {', '.join(left_out)}"] if left_out else []
     empty = [table.columns[key].header for key in MEASURED if key in table and key not in measured]
     notes += [f"{table.name}: column {header!r} has no values" for header in empty]
