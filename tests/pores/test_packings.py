@@ -6,10 +6,12 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import qmc
 
 from pinnbeds.errors import InputError
+from pinnbeds.io.case import Case
 from pinnbeds.io.pores.case import PoresSection
 from pinnbeds.io.pores.packing import Packing
 from pinnbeds.io.pores.packing_file import read_packing
 from pinnbeds.simulate.pores.pack import pack
+from pinnbeds.simulate.pores.pebbles import given_packing
 
 CENTRES = np.array([[1.0, 2.0, 3.0], [2.5, 1.5, 0.5]]) * 1e-3
 RADII = np.array([0.5e-3, 0.25e-3])
@@ -102,3 +104,25 @@ def test_a_periodic_dump_wraps_and_repeats_its_pebbles(tmp_path):
 def test_a_faulty_file_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("header", "radius"), [("rad (mm)", 8e-4), ("dp (mm)", 4e-4), ("Particle diameter", 4e-4)]
+)
+def test_other_names_of_a_size(tmp_path, header, radius):
+    packing = read(tmp_path, f"x (mm),y (mm),z (mm),{header}\n1,2,3,0.8\n", diameter=1e-3)
+    assert packing.radii == pytest.approx([radius])
+
+
+@pytest.mark.parametrize("header", ["Size (mm)", "size", "a [um]"])
+def test_a_length_that_may_be_a_size_is_not_ignored(tmp_path, header):
+    with pytest.raises(InputError, match="may hold the pebbles' sizes"):
+        read(tmp_path, f"x (mm),y (mm),z (mm),{header}\n1,2,3,0.8\n", diameter=1e-3)
+
+
+@pytest.mark.parametrize(("radius", "cause"), [(0.45, "pebble_diameter: is 0.001"), (0.05, "pores.unit")])
+def test_sizes_that_contradict_the_bed(tmp_path, radius, cause):
+    (tmp_path / "p.csv").write_text(f"x (mm),y (mm),z (mm),r (mm)\n1,2,3,{radius}\n")
+    case = Case(tmp_path / "case.toml", (("case.toml", {}),))
+    with pytest.raises(InputError, match=cause):
+        given_packing(case, PoresSection(packing="p.csv"), (0.004,) * 3, (True, True), 1e-3)

@@ -7,7 +7,7 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.pores.case import PoresSection
 from pinnbeds.io.pores.packing import Packing
-from pinnbeds.io.tables import Settings, limits, read_with
+from pinnbeds.io.tables import Settings, Table, limits, read_with
 from pinnbeds.io.tables.text import open_text
 from pinnbeds.io.units import conversion
 
@@ -28,11 +28,16 @@ def read_packing(path: Path, section: PoresSection, diameter: float | None) -> P
 
 def _table(path: Path, unit: str | None, diameter: float | None) -> Packing:
     # Messages name the remedy in the header, since [pores] has no table of columns or units.
-    table = read_with(path, "xyzrd", Settings(section=None))
+    table = read_with(path, [*"xyzd", "radius"], Settings(section=None))
     centres = np.column_stack([table.si(axis, unit) for axis in "xyz"])
     unit = unit or table.columns["x"].unit
-    if "r" in table or "d" in table:
-        radii = table.si("r", unit) if "r" in table else table.si("d", unit) / 2
+    if "radius" in table or "d" in table:
+        radii = table.si("radius", unit) if "radius" in table else table.si("d", unit) / 2
+    elif other := _possible_sizes(table):
+        raise InputError(
+            f"{path}: column {other[0]!r} may hold the pebbles' sizes: name it radius or diameter, "
+            "or remove it to use bed.pebble_diameter"
+        )
     elif diameter:
         radii = np.full(len(table), diameter / 2)
     else:
@@ -40,6 +45,12 @@ def _table(path: Path, unit: str | None, diameter: float | None) -> Packing:
     if (row := _first_fault(centres, radii)) is not None:
         raise InputError(f"{table.place(row)}: a pebble needs x, y, z and a positive size: correct the row")
     return Packing(centres, radii)
+
+
+def _possible_sizes(table: Table) -> list[str]:
+    headers, read = table.sheet.headers, {column.header for column in table.columns.values()}
+    named = [headers[i] for i in table.sheet.find(".*(size|radi|diam).*")]
+    return [header for header in (*named, *table.lookalikes("d")) if header not in read]
 
 
 def _first_fault(centres: np.ndarray, radii: np.ndarray) -> int | None:

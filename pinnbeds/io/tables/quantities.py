@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 PIXELS = "px"
+_PEBBLE = "(particle|pebble|sphere|grain)?"
 ACCURACY = "(sigma|σ|std(dev|ev)?|sd|standarddeviation|accuracy|uncertainty|err(or)?)"  # noqa: RUF001
 UNITS = {
     "m": ["m", "cm", "mm", "um", "in", "ft"],
@@ -66,7 +67,8 @@ QUANTITIES = {
     "y": _axis("y", 1),
     "z": _axis("z", 2, "axial(pos(ition)?|distance)"),
     "r": Quantity("the radius r", "m", ("r|radius|radii|(r|radial)(coord(inate)?|pos(ition)?|distance)",)),
-    "d": Quantity("the diameter d", "m", ("d|dia(m(eter)?)?",)),
+    "radius": Quantity("the radius", "m", (f"{_PEBBLE}(rp?|rad|radius|radii)",)),
+    "d": Quantity("the diameter d", "m", (f"{_PEBBLE}(dp?|dia(m(eters?)?)?)",)),
     "u": _component("u", "x", "i"),
     "v": _component("v", "y", "j"),
     "w": _component("w", "z", "k"),

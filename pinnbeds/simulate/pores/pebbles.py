@@ -38,7 +38,14 @@ def given_packing(
     """A user's pebbles. A wrong unit, axis or origin shows as a packing that does not suit the bed."""
     whole = read_packing(case.folder / str(section.packing), section, diameter)
     least, most = 2 * whole.radii.min(), 2 * whole.radii.max()
-    if most > min(size) * 1.001 or (diameter and not 0.9 * least < diameter < 1.1 * most):
+    differs = diameter and not 0.9 * least < diameter < 1.1 * most
+    if diameter and differs and least / 2.4 < diameter < 2.4 * most:  # no two units of length are so close
+        raise case.error(
+            "bed.pebble_diameter",
+            f"is {diameter:.3g} m, but the pebbles of pores.packing are up to {most:.3g} m across: "
+            "correct or remove it, or check whether the file holds radii or diameters",
+        )
+    if differs or most > min(size) * 1.001:
         other = f"bed.pebble_diameter is {diameter:.3g} m" if diameter else f"the bed {min(size):.3g} m"
         raise case.error(
             "pores.packing", f"its pebbles are up to {most:.3g} m across, but {other}: check pores.unit"
