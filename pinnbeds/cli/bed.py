@@ -53,7 +53,7 @@ def simulate(
 
     check_seed(seed)
     parsed = read_case(case, overrides | {f"parameters.{name}": text for name, text in given.items() if text})
-    folder = out or parsed.folder / "forward"
+    folder = out or parsed.folder / "forward" / ("" if parsed.path.name == "case.toml" else parsed.name)
     check_destination(folder, bed_case.GROUP, bed_case.FILES)
     solution = bed_case.simulate_bed(parsed, refinement)
     bed_case.write_forward(parsed, solution, bed_case.sample(solution, samples, noise, seed), folder)

@@ -24,6 +24,8 @@ def gradings(bed: Bed, parameters: Parameters, fineness: float) -> dict[str, Gra
     capacity, size = bed.heat_capacity_flux(), min(bed.width, bed.length)
     corner = fineness * corner_length(bed, parameters)
     sides = [corner if wall.passes_heat else math.inf for wall in bed.walls]
+    if bed.shape == "annulus":  # the temperature is logarithmic around a thin rod
+        sides[0] = min(sides[0], fineness * bed.span[0] * 2)
     along = bed.conductivities(bed.reference_temperature, parameters)[1]
     # An outlet layer thinner than this holds too little heat to matter.
     exit_layer = max(min(along / capacity, size / 4), bed.length / 1000)

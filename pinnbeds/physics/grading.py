@@ -42,6 +42,12 @@ class Grading:
         """``xp`` is the module that has the ``log`` for ``x``."""
         return (self._stretched(x, xp) - self._origin) * (2 / self.extent) - 1
 
+    def nearness(self, x: np.ndarray) -> np.ndarray:
+        """The inverse of the length that the map resolves at ``x``."""
+        return (
+            1 / (self.end - self.start) + 1 / (self.first + x - self.start) + 1 / (self.last + self.end - x)
+        )
+
     def inverse(self, s: np.ndarray) -> np.ndarray:
         x = self.start + (self.end - self.start) * _TABLE
         return np.interp(s, self(x), x)

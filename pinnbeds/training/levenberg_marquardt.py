@@ -108,9 +108,7 @@ class _Trainer:
         if not (sum(loss for _, loss in losses) < 1e100 and physics <= ceiling):
             return None
         parts = [
-            Linearisation(
-                [rows for e, found, inputs in model for rows in e.linearise(found, inputs)], len(own)
-            )
+            Linearisation([rows for e, found, inputs in model for rows in e.linearise(found, inputs)], own)
             for model, own in zip(evaluated, weights, strict=True)
         ]
         terms, blocks, models = [], [], []
@@ -138,7 +136,9 @@ class _Trainer:
             if state is None or state.defect < defect:
                 return state
             moves = [part.response[:, 0] for part in state.parts]
-            state = self._advance(state, moves, 0 * state.theta, sum(p.physics_loss for p in state.parts))
+            state = self._advance(
+                state, moves, 0 * state.theta, sum(p.physics_loss + p.ridge_loss for p in state.parts)
+            )
         return None
 
     def _region(self) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from pinnbeds.physics.jet import Jet, Order
 from pinnbeds.training.formulation import Formulation, Term, Unknown
 from pinnbeds.training.network import Features
 
-_STEP = 1e-30
+_STEP, _RIDGE = 1e-30, 1e-13
 Input = tuple[str, Order | None]
 """A derivative of a raw output, or with no order, an unknown."""
 
@@ -114,7 +114,7 @@ class Evaluator:
 
 def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Solve with the upper triangle of a Gram matrix. A ridge near rounding settles redundant features."""
-    for ridge in (1e-13, 1e-10, 1e-7):
+    for ridge in (_RIDGE, 1e-10, 1e-7):
         padded = gram.copy()
         padded.flat[:: len(gram) + 1] *= 1 + ridge
         padded.flat[:: len(gram) + 1] += 1e-30
@@ -131,12 +131,17 @@ class Linearisation:
     after which the observations' residuals are ``reduced[k] @ [1, d_theta]``.
     """
 
-    def __init__(self, rows: list[Rows], size: int) -> None:
+    def __init__(self, rows: list[Rows], weights: np.ndarray) -> None:
+        size = len(weights)
         physics = [part for part in rows if part.term.group is None]
         self.observed = [part for part in rows if part.term.group is not None]
         self.gram, moments = np.zeros((size, size)), np.zeros((size, rows[0].own.shape[1]))
         for part in physics:
             part.accumulate(self.gram, moments, part.own)
+        # The ridge pulls towards zero and not towards this state, or the weights would creep on for ever.
+        pull = _RIDGE * np.diag(self.gram) * weights
+        moments[:, 0] += pull
+        self.ridge_loss = float(pull @ weights)
         self.response = -solve_normal(self.gram, moments)
         self.physics_loss = float(sum(part.own[:, 0] @ part.own[:, 0] for part in physics))
         self.defect = float(abs(self.response[:, 0] @ moments[:, 0])) ** 0.5

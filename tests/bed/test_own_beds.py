@@ -66,8 +66,39 @@ def test_erguns_equation_at_several_flow_rates(recovers, tmp_path):
             {"permeability": 1e-9, "conductivity": 2.0},
             {},
         ),
+        (
+            case(
+                TUBE,
+                bed=ANNULUS | {"inner_radius": "0.3 mm"},
+                walls__inner="400 K",
+                inlet__velocity="0.02 m/s",
+            ),
+            HEAT,
+            {"permeability": 1e-8},
+        ),
+        (
+            case(
+                TUBE,
+                bed={"shape": "slab", "radius": None, "width": "6 cm", "length": "1.2 m"},
+                inlet__velocity="5 m/s",
+                walls={"outer": None, "left": {"ambient": "357 K"}, "right": "362 K"},
+            ),
+            {"conductivity": 1.6, "wall_coefficient": 30.0},
+            {"permeability": 1e-8},
+        ),
     ],
-    ids=["slope", "axial", "source", "forchheimer", "compressible", "annulus", "sections", "water"],
+    ids=[
+        "slope",
+        "axial",
+        "source",
+        "forchheimer",
+        "compressible",
+        "annulus",
+        "sections",
+        "water",
+        "thin rod",
+        "long and fast",
+    ],
 )
 def test_each_kind_of_unknown(recovers, tmp_path, bed, truth, given):
     recovers(known_answer(tmp_path, bed, truth, given, count=1500), truth, 1e-2)

@@ -92,3 +92,31 @@ def test_a_field_that_is_not_finite_disagrees_with_the_solver():
     broken = replace(sound, network=solver | {"T": np.full(GRID**2, np.nan)})
     assert not list(discord({}, [sound], 3e-3))
     assert list(discord({}, [sound, broken], 3e-3))
+
+
+def test_dead_thermocouple_is_named(invert, tmp_path):
+    readings = thermocouples(0.5, 0)
+    readings.loc[7, "T (K)"] = 273.15
+    summary = invert(
+        write(tmp_path / "bed", case(TUBE), ["conductivity", "wall_coefficient"], readings)
+    ).summary
+    assert "the reading at (0.0044, 0.08) m" in summary["reasons"][0]
+
+
+def test_reading_hotter_than_every_boundary(invert, tmp_path):
+    bed = case(TUBE, walls__outer={"ambient": "355 K"}, data__accuracy={"T": "0.5 K"})
+    summary = invert(
+        write(tmp_path / "bed", bed, ["conductivity", "wall_coefficient"], thermocouples(0.5, 0))
+    ).summary
+    assert "cannot fit the temperatures" in summary["reasons"][0]
+
+
+@pytest.mark.parametrize(
+    ("ratio", "porosity", "trusted"),
+    [(1.0, None, True), (2.5, None, False), (2.5, 0.4, True), (1.6, 0.4, False)],
+)
+def test_velocities_are_superficial_or_interstitial(invert, tmp_path, ratio, porosity, trusted):
+    readings = thermocouples(0.1, 0).assign(**{"v (m/s)": 0.6 * ratio})
+    bed = case(TUBE, bed__porosity=porosity, data__columns={"axial": "v (m/s)"})
+    folder = write(tmp_path / "bed", bed, ["conductivity", "wall_coefficient"], readings)
+    assert invert(folder).summary["converged"] == trusted

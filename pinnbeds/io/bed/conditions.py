@@ -38,6 +38,8 @@ def read_operating(case: Case) -> list[Operating]:
             raise case.error("conditions", f"[{stated[0]}] is shared: move it out of condition {number}")
         if not isinstance(held_out, bool):
             raise case.error("conditions", f"hold_out of condition {number} should be true or false")
+        if isinstance(inlet := own.get("inlet"), dict) and inlet.keys() & {"velocity", "mass_flux"}:
+            own["inlet"] = {"velocity": None, "mass_flux": None} | inlet
         if "case" not in entry:
             found.append(Operating(str(entry.get("name", number)), base.overridden(own, source), held_out))
             continue

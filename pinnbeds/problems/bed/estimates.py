@@ -50,7 +50,7 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
             value=float(value),
             std=float(np.linalg.norm(parts)),
             size=float(size),
-            determined=bool(slope * max(errors.std[n], errors.fragility[n]) < _UNDETERMINED * size),
+            determined=bool(slope * np.hypot(errors.std[n], errors.fragility[n]) < _UNDETERMINED * size),
             shift=float(slope * shifts[n]),
             bound=at[0] if at else None,
             correlation=dict(zip(names, errors.correlation[n].tolist(), strict=True)),

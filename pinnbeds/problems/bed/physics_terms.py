@@ -85,8 +85,12 @@ class Heat:
         conduction, capacity = across * kx**2 + axial * ky**2, bed.heat_capacity_flux()
         total = conduction + capacity * ky
         common = np.sqrt(points.measure) / layout.temperature_scale
+        # A residual confined to a thin strip upsets little heat. At full weight, long thin cells would
+        # also make the equations too ill-conditioned to solve.
+        strip_x = np.minimum(3 * kx / layout.gradings["across"].nearness(points.x), 1)
+        strip_y = np.minimum(3 * ky / along.nearness(points.y), 1)
         return {
-            "energy": common * np.sqrt(kx * ky) / total,
+            "energy": common * np.sqrt(kx * ky) / total * np.sqrt(strip_x * strip_y),
             "wall flux": common * np.sqrt(ky / (across * total)),
             "face flux": common * np.sqrt(kx) / (np.sqrt(axial * conduction) + capacity),
             "temperature": common * np.sqrt(kx),

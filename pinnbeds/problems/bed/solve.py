@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from pinnbeds.io.result import Result
-from pinnbeds.problems.bed import paper, summary, tuned, verdict
+from pinnbeds.problems.bed import adequacy, paper, summary, tuned, verdict
 from pinnbeds.problems.bed.data_terms import series
 from pinnbeds.problems.bed.estimates import Estimate, estimates
 from pinnbeds.problems.bed.study import Study
@@ -34,7 +34,7 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
     return Result(
         summary={"converged": not reasons, "reasons": reasons, "method": method}
         | summary.parameters(values, outcome.estimates)
-        | summary.substituted(study, checks)
+        | summary.substituted(study, checks, unseen)
         | {"timings": {"train": time.perf_counter() - started}},
         history=outcome.history,
         fields=summary.fields(checks),
@@ -62,12 +62,10 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
         every = estimates(inversion.fit, checks)
         found = {name: every[name] for name in study.bounds}
         reasons = [*_of_data(checks, every), *verdict.bounded(found), *verdict.undetermined(found)]
-        if not (reasons or inversion.fit.settled):
-            reasons.append(
-                "the parameters have not settled as the physics weight rose: check the case's values"
-            )
-        if reasons or not any(verdict.discord(found, checks, _REFINE)):
+        if reasons or (inversion.fit.settled and not any(verdict.discord(found, checks, _REFINE))):
             break
+    if not (reasons or inversion.fit.settled):
+        reasons.append("the parameters have not settled as the physics weight rose: check the case's values")
     history = pd.DataFrame(inversion.fit.history)[
         ["physics_weight", "loss_physics", "loss_data", *study.bounds]
     ]
@@ -99,5 +97,5 @@ def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
 def _of_data(checks: list[Substitution], every: dict[str, Estimate]) -> Iterator[str]:
     for check in checks:
         label = f"condition {check.condition.name}: " if len(checks) > 1 else ""
-        for reason in (*verdict.misfit(check), *verdict.wrong_drop(check, every)):
+        for reason in adequacy.objections(check, every):
             yield label + reason

@@ -18,7 +18,7 @@ from pinnbeds.training.model import Model, new_variables
 from pinnbeds.training.transfer import transferred
 
 _COARSE, _FINE = 0.65, (1.0, 1.35, 1.8)
-_MOST_WEIGHTS = 5000
+_MOST_WEIGHTS = 4000
 _MOST_ROWS = 60_000
 """Of one kind, over all conditions."""
 
