@@ -16,4 +16,9 @@ class UntrustedWarning(UserWarning):
 def expanded(patterns: StrPath | Iterable[StrPath]) -> list[Path]:
     """The paths that one or more patterns match. A pattern that matches nothing stays."""
     paths = map(Path, [patterns] if isinstance(patterns, str | PathLike) else patterns)
-    return [match for path in paths for match in matching(str(path)) or [path]]
+    return [match for path in paths for match in _unlocked(matching(str(path))) or [path]]
+
+
+def _unlocked(paths: list[Path]) -> list[Path]:
+    """Excel keeps a lock file beside an open workbook."""
+    return [path for path in paths if not path.name.startswith("~$")]

@@ -130,6 +130,12 @@ def is_intact(folder: Path, group: str) -> bool:
     return bool(own) and own == listed and all(file_hash(folder / name) == own[name] for name in own)
 
 
+def written_hash(path: Path, *groups: str) -> str | None:
+    """The hash that a file had when it was written on its own, or in one of these groups, if it was."""
+    records = (_listed(path.parent, group) for group in (path.name[:200], *groups))
+    return next((record[path.name] for record in records if path.name in record), None)
+
+
 def _set_edited_aside(folder: Path, hashes: dict[str, str]) -> None:
     """An output that somebody has changed since is theirs now."""
     for name, written in hashes.items():

@@ -11,6 +11,7 @@ from pinnbeds.errors import InputError
 from pinnbeds.io.bed.case import BedSection
 from pinnbeds.io.bed.data.points import read_points
 from pinnbeds.io.bed.data.section import DataSection
+from pinnbeds.io.outputs import replacing_file
 
 X, Y, P, T = "x (m)", "y (m)", "p (Pa)", "T (K)"
 BED = BedSection(width="12.5 mm", length="10 mm")
@@ -246,3 +247,14 @@ def test_points_have_the_axes_that_the_data_was_read_with(observe):
     ):
         with pytest.raises(InputError, match="does not settle"):
             read_points(table, None, bed, unsettled)
+
+
+def test_a_pattern_skips_predictions_and_lock_files(observe, field, tmp_path):
+    with replacing_file(tmp_path / "predicted.csv") as staged:
+        field.to_csv(staged, index=False)
+    (tmp_path / "~$data.csv").write_bytes(b"\x05Anna")
+    assert [file.name for file in observe(field, data__file="*.csv").files] == ["data.csv"]
+    assert_same(observe(data__file="predicted.csv"), field)
+    field[1:].to_csv(tmp_path / "predicted.csv")
+    with pytest.raises(InputError, match="changed since"):
+        observe(data__file="*.csv")

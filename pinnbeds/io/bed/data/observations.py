@@ -12,6 +12,7 @@ from pinnbeds.io.bed.data.file import Readings, read_readings
 from pinnbeds.io.bed.data.section import COORDINATES, KEYS, DataSection
 from pinnbeds.io.case import Case
 from pinnbeds.io.ordering import matching
+from pinnbeds.io.outputs import file_hash, written_hash
 from pinnbeds.io.tables import Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
@@ -81,10 +82,29 @@ def _files(case: Case, data: DataSection) -> list[Path]:
     for pattern in data.file:
         if not (paths := matching(pattern, case.folder)):
             raise case.error("data.file", f"no file {pattern!r} in {case.folder}: correct the name")
+        if paths != [case.folder / pattern]:
+            paths = [path for path in paths if _is_data(path, case)]
+            if not paths:
+                raise case.error("data.file", f"{pattern!r} matches only outputs and lock files: correct it")
         found |= {path.resolve(): path for path in paths}
     if len(found) > MAX_FILES:
         raise case.error("data.file", f"{len(found)} files are past the limit of {MAX_FILES}: list fewer")
     return list(found.values())
+
+
+def _is_data(path: Path, case: Case) -> bool:
+    """A pattern also matches the lock file of an open workbook, and pinnbeds' own predictions and results."""
+    if path.name.startswith("~$"):
+        return False
+    if not path.is_file() or (written := written_hash(path, "results", "sweep")) is None:
+        return True
+    if written != file_hash(path):
+        raise case.error(
+            "data.file",
+            f"matches {path.name}, an output of pinnbeds that was changed since: "
+            "move it, or list the files by name",
+        )
+    return False
 
 
 def _read_files(
