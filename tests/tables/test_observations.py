@@ -258,3 +258,17 @@ def test_a_pattern_skips_predictions_and_lock_files(observe, field, tmp_path):
     field[1:].to_csv(tmp_path / "predicted.csv")
     with pytest.raises(InputError, match="changed since"):
         observe(data__file="*.csv")
+
+
+def test_a_row_of_empty_cells_keeps_its_place(tmp_path):
+    (path := tmp_path / "points.csv").write_text("id,x,y\n,mm,mm\n,,\na,1,2\nb,,\n\n,nan,nan\n# c\nd,3,4\n")
+    x, y = read_points(path, None, BED)
+    np.testing.assert_allclose(
+        [x * 1e3, y * 1e3], [[np.nan, 1, np.nan, np.nan, 3], [np.nan, 2, np.nan, np.nan, 4]]
+    )
+
+
+def test_points_with_one_column(tmp_path):
+    (path := tmp_path / "points.csv").write_text("y (mm)\n5\n")
+    with pytest.raises(InputError, match="no column for the coordinate x"):
+        read_points(path, None, BED)

@@ -23,6 +23,10 @@ def is_number(cell: str) -> bool:
     return len(cell) < 64 and bool(_NUMBER.fullmatch(cell.strip()))
 
 
+def is_blank(cell: str) -> bool:
+    return cell.strip().lower() in _BLANK
+
+
 def decimal_mark(cells: Sequence[str], usual: str) -> str:
     """The mark in most of the numbers that show it. ``1,234`` shows nothing."""
     votes = {".": 0, ",": 0}

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pinnbeds.io.tables.cells import COMMENT, decimal_mark, is_number
 from pinnbeds.io.tables.quantities import is_known, parse_header, spelt
@@ -39,8 +40,10 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     is_row = [_is_row(cells) for _, cells in filled]
     starts = [n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])]
     layouts = [_layout(lines, filled, n, separator) for n in starts]
+    if not layouts:
+        return _one_column(filled)
     # Settings above the table are rows of numbers too, under no known names.
-    return max(layouts, key=lambda one: (sum(map(is_known, one.headers)), len(one.first)), default=None)
+    return max(layouts, key=lambda one: (sum(map(is_known, one.headers)), len(one.first)))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -48,6 +51,14 @@ def split(line: str, separator: str) -> list[str]:
         return [cell.strip('"') for cell in re.findall(r'"[^"]*"|[^ \t]+', line)]
     reader = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
     return [cell.strip() for cell in next(reader, [])]
+
+
+def _one_column(filled: list[tuple[int, list[str]]]) -> Layout | None:
+    """A known header over numbers, with no separator to find."""
+    for (line, header), (start, first) in pairwise(filled):
+        if len(header) == len(first) == 1 and is_known(header[0]) and is_number(first[0]):
+            return Layout(";", decimal_mark(first, "."), header, line, start, first, 1)
+    return None
 
 
 def _is_row(cells: list[str]) -> bool:

@@ -11,6 +11,7 @@ from pinnbeds.io.bed.data.fit import length_unit, sample_fit
 from pinnbeds.io.bed.data.positions import find_placement, raw_coordinates
 from pinnbeds.io.bed.data.section import COORDINATES, AxesSection, DataSection
 from pinnbeds.io.tables import Settings, Source, Table, read_with
+from pinnbeds.io.tables.cells import is_blank
 
 
 def read_points(
@@ -34,7 +35,21 @@ def read_points(
         if in_bed(*fit.points, bed, sections=True).mean() < 0.5:
             unit = length_unit(fit, bare, table, data)
             needed |= {key: table.si(key, unit) for key in bare}
-    return placement.place(needed, bed)
+    x, y = placement.place(needed, bed)
+    empty = np.searchsorted(table.lines, _empty_rows(table))
+    return np.insert(x, empty, np.nan), np.insert(y, empty, np.nan)
+
+
+def _empty_rows(table: Table) -> list[int]:
+    """The lines that hold a row of cells but no position. A blank line holds no row."""
+    if not (skipped := list(table.sheet.skipped(table.lines))):
+        return []
+    columns = [table.sheet.headers.index(column.header) for column in table.columns.values()]
+    return [
+        line
+        for line, cells in skipped
+        if len(cells) > max(columns) and all(is_blank(cells[column]) for column in columns)
+    ]
 
 
 def _frame(
