@@ -241,7 +241,7 @@ def test_refusals_are_one_line_that_names_the_file(tmp_path, name, text, message
 def test_text_in_another_encoding(tmp_path):
     for encoding in ("cp1252", "utf-16"):
         (tmp_path / "a.csv").write_text("x (m),T (°C)\n1,2\n", encoding=encoding)
-        with pytest.raises(InputError, match="UTF-8"):
+        with pytest.raises(InputError, match="not UTF-8 text: save"):
             read_table(tmp_path / "a.csv", "xT").si("T")
 
 
@@ -283,3 +283,18 @@ def test_any_dialect_gives_the_numbers_back(tmp_path, seed, monkeypatch):
     table = read_table(saved(tmp_path, random.choice(["", "Run 3, 5 May 2024\n\n"]) + text), "xypT")
     for key in frame:
         np.testing.assert_allclose(table.columns[key].values, frame[key], rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("unit", "pascals"),
+    [("kPa(g)", 1e3), ("kPag", 1e3), ("mbar (abs)", 100), ("barg", 1e5), ("bar(a)", 1e5), ("psig", 6894.757)],
+)
+def test_gauge_and_absolute_units(tmp_path, unit, pascals):
+    for header in (f"p [{unit}]", f"p ({unit})"):
+        assert read_table(saved(tmp_path, f"x,{header}\n0,1\n"), "p").si("p") == pytest.approx([pascals])
+
+
+def test_a_note_beside_the_table(tmp_path):
+    text = "x (m),T (K),,,Notes\n1,300,,,\n2,310,,flow,3\n3,320,,,\n"
+    assert read_table(saved(tmp_path, text), "xT").si("T").tolist() == [300, 310, 320]
+    assert read_table(saved(tmp_path, text.replace("Notes", "")), "xT").si("x").tolist() == [1, 2, 3]

@@ -24,8 +24,6 @@ _SPELLINGS = {
     "m/s": r"m(/sec|_s|ps|_per_s|[*·.]?s\^?-1)",
     "mm/s": r"mm(_s|ps|[*·.]?s\^?-1)",
     "Pa": r"pascals?|n/m\^?[2²]",
-    "bar": r"bar\(?[ag]\)?",
-    "psi": "psi[ag]",
     "K": "kelvin|(°|deg)k",
     "degC": r"(°|º|o|deg\.?_?|degrees?)?c(elsius)?|℃",
     "degF": r"(°|º|deg\.?_?|degrees?)?f(ahrenheit)?",
@@ -117,7 +115,14 @@ def spelt(unit: str) -> str | None:
         return None  # milli or mega
     known = (usual for units in UNITS.values() for usual in units if usual.lower() == typed.lower())
     other = (usual for usual, pattern in _SPELLINGS.items() if re.fullmatch(pattern, typed.lower()))
-    return next(known, None) or next(other, None)
+    return next(known, None) or next(other, None) or _pressure_unit(typed)
+
+
+def _pressure_unit(typed: str) -> str | None:
+    """``barg`` or ``kPa(abs)`` without its zero, which is fitted."""
+    marked = re.fullmatch(r"(?i)([a-z2]{2,5}?)[-_,(]?(g|a|abs|gauge)\)?", typed)
+    unit = spelt(marked[1]) if marked else None
+    return unit if unit in UNITS["Pa"] else None
 
 
 def rank(text: str, key: str) -> tuple[int, int] | None:

@@ -41,6 +41,8 @@ def head(opener: Opener) -> list[str]:
 def read_text(path: Path) -> list[Sheet]:
     limits.check_bytes(path, path.stat().st_size, limits.MAX_TEXT_BYTES)
     sheet = text_sheet(partial(open_text, path), str(path))
+    if sheet is None and "\0" in "".join(head(partial(open_text, path))):
+        raise InputError(f'{path}: is not UTF-8 text: save it as UTF-8, in Excel as "CSV UTF-8"')
     if sheet is None:
         raise InputError(
             f"{path}: no table of numbers starts in its first {_HEAD_LINES} lines: "
@@ -130,7 +132,8 @@ def _without_notes(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFr
 def _checked(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFrame:
     count = len(layout.headers)
     for column in chunk.columns[count:]:
-        extra = chunk[column].dropna()
+        if (extra := chunk[column].dropna()).empty:
+            break  # what lies beyond an empty column is a note beside the table
         if len(numbers := extra[extra.astype(str).map(is_number).astype(bool)]):
             raise _too_long(f"{place} {numbers.index[0]}", layout)
     if layout.separator == SPACES and (short := chunk[count - 1].isin([""])).any():
