@@ -63,3 +63,16 @@ def test_a_tube_with_flow_against_z(tmp_path):
         "units": {"p": "?"},
         "columns": {"T": "?"},
     }
+
+
+def test_an_axisymmetric_export_is_a_tube(tmp_path):
+    x, y = np.random.default_rng(0).random((2, 2000)) * [[0.3], [0.02]]
+    columns = {"nodenumber": range(2000), "x-coordinate": x, "y-coordinate": y, "temperature": 300}
+    case = tomllib.loads(
+        drafted(tmp_path, pd.DataFrame(columns | {"axial-velocity": 1, "radial-velocity": 0}))
+    )
+    assert (case["bed"]["shape"], case["bed"]["radius"], case["data"]["axes"]) == (
+        "tube",
+        "20 mm",
+        {"flow": "x"},
+    )

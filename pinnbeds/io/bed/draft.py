@@ -54,8 +54,13 @@ def draft_case(data_file: Path, folder: Path) -> str:
         raise InputError(f"{table.name}: no row has every coordinate: fill them in")
     coordinates = {key: values[rows] for key, values in coordinates.items()}
     p = table.columns["p"].values[rows] if "p" in table else np.full(rows.sum(), np.nan)
-    flow = _flow_axis(coordinates, p)
-    bed, walls, placement = _geometry(coordinates, flow, p, in_metres=not bare)
+    spanned = {key for key, values in coordinates.items() if np.ptp(values)}
+    is_axisymmetric = len(spanned) == 2 and (
+        "radial" in table or ("axial" in table and table.format == "Fluent")
+    )
+    # Fluent's axis of symmetry is always x.
+    flow = _flow_axis(coordinates, p, "xyz" if is_axisymmetric and table.format == "Fluent" else "yzx")
+    bed, walls, placement = _geometry(coordinates, flow, p, not bare, is_axisymmetric)
     file = Path(os.path.relpath(data_file.resolve(), folder.resolve())).as_posix()
     data = [f"file = {_quoted(file)}  # {table.format}, {len(table):,} rows", *choices, *placement]
     kinds, unknowns = set(table.columns), []
@@ -86,10 +91,10 @@ def _read(file: Path) -> tuple[Table, list[str]]:
             settings = replace(settings, **{name: choice})
 
 
-def _flow_axis(coordinates: dict[str, np.ndarray], p: np.ndarray) -> str:
-    """The axis along which the pressure clearly falls, or the usual one."""
+def _flow_axis(coordinates: dict[str, np.ndarray], p: np.ndarray, usual: str) -> str:
+    """The axis along which the pressure clearly falls, or the first ``usual`` one."""
     known = np.isfinite(p)
-    keys = [key for key in "yzx" if key in coordinates]
+    keys = [key for key in usual if key in coordinates]
     if known.sum() > 4 and np.ptp(p[known]):
         trends = {
             key: np.corrcoef(coordinates[key][known], p[known])[0, 1]
@@ -102,16 +107,20 @@ def _flow_axis(coordinates: dict[str, np.ndarray], p: np.ndarray) -> str:
 
 
 def _geometry(
-    coordinates: dict[str, np.ndarray], flow: str, p: np.ndarray, in_metres: bool
+    coordinates: dict[str, np.ndarray], flow: str, p: np.ndarray, in_metres: bool, is_axisymmetric: bool
 ) -> tuple[list[str], list[str], list[str]]:
     """The lines of ``[bed]``, the walls' names, and the lines that place the bed in the file."""
     y = coordinates.get(flow[-1], np.zeros(len(p)))
     others = {key: values for key, values in coordinates.items() if key != flow[-1] and np.ptp(values)}
     x = next(iter(others.values()), np.zeros(len(p)))
     is_dense = is_mesh(x, y)
-    is_round = "r" in coordinates or (is_dense and len(others) == 2 and _is_round(*others.values()))
+    is_round = (
+        is_axisymmetric
+        or "r" in coordinates
+        or (is_dense and len(others) == 2 and _is_round(*others.values()))
+    )
     if is_round:
-        x = np.abs(coordinates["r"]) if "r" in coordinates else np.hypot(*others.values())
+        x = np.abs(coordinates["r"]) if "r" in coordinates else np.linalg.norm([*others.values()], axis=0)
     is_annulus = is_round and is_dense and x.min() > 0.2 * x.max()
 
     def size(key: str, values: np.ndarray, value: float | None) -> str:
