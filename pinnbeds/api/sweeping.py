@@ -6,6 +6,7 @@ import itertools
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,6 +69,7 @@ def sweep(
         else:
             work.append(Job(name, path.absolute(), laid, folder / name, seed, reports, problem))
 
+    earlier = {name: _written(folder / name) for name in settings}
     running = (
         on_cluster(work, scheduler, jobs)
         if scheduler
@@ -81,12 +83,24 @@ def sweep(
             state = "unchanged" if outcome.skipped else outcome.status
             progress(f"{len(outcomes)} of {len(settings)}: {outcome.name} {state}")
 
+    for name, outcome in outcomes.items():
+        if not outcome.summary and earlier[name] and earlier[name] == _written(folder / name):
+            reason = f"{outcome.reason}; the results in the folder {name} are from an earlier run"
+            outcomes[name] = replace(outcome, reason=reason)
     table = _write([outcomes[name] for name in settings], settings, folder)
     if not table["converged"].all():
         names = table["case"][~table["converged"]]
         message = f"{len(names)} of {len(table)} cases have no verified result: {', '.join(names)}"
         warnings.warn(message, UntrustedWarning, stacklevel=2)
     return table
+
+
+def _written(folder: Path) -> int | None:
+    """When the results in a case's folder were written, if it holds any."""
+    try:
+        return (folder / "summary.json").stat().st_mtime_ns
+    except OSError:
+        return None
 
 
 def _write(outcomes: list[Outcome], settings: dict[str, dict[str, Any]], folder: Path) -> "pd.DataFrame":

@@ -149,3 +149,14 @@ def test_a_sweep_on_dask_survives_a_killed_worker(tmp_path, scheduler):
     assert "was killed" in second["reason"][0]
     assert second["slope"][1:].tolist() == [1, 2, 3]
     assert second["skipped"].tolist() == [False, True, True, False]
+
+
+def test_a_case_that_turned_bad_names_its_old_results(tmp_path):
+    cases, out = [write_case(tmp_path / name) for name in ("data", "toml")], tmp_path / "out"
+    pinnbeds.sweep(cases, out, jobs=1)
+    (cases[0] / "points.csv").unlink()
+    (cases[1] / "case.toml").write_text("broken")
+    with pytest.warns(UntrustedWarning):
+        table = pinnbeds.sweep([*cases, tmp_path / "absent"], out, jobs=1)
+    assert table["reason"].str.contains("from an earlier run").tolist() == [True, True, False]
+    assert summary(out / "data")["converged"] and summary(out / "toml")["converged"]
