@@ -295,6 +295,6 @@ def test_gauge_and_absolute_units(tmp_path, unit, pascals):
 
 
 def test_a_note_beside_the_table(tmp_path):
-    text = "x (m),T (K),,,Notes\n1,300,,,\n2,310,,flow,3\n3,320,,,\n"
+    text = "x (m),T (K),,Notes,\n1,300,,,\n2,310,,flow,3\n3,320,,,\n"
     assert read_table(saved(tmp_path, text), "xT").si("T").tolist() == [300, 310, 320]
     assert read_table(saved(tmp_path, text.replace("Notes", "")), "xT").si("x").tolist() == [1, 2, 3]

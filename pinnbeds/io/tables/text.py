@@ -131,10 +131,12 @@ def _without_notes(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFr
 
 def _checked(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFrame:
     count = len(layout.headers)
-    for column in chunk.columns[count:]:
+    last_known = max((i for i, header in enumerate(layout.headers) if is_known(header)), default=count)
+    unnamed = [i for i in chunk.columns if i >= count or (i > last_known and not layout.headers[i])]
+    for column in unnamed:
         if (extra := chunk[column].dropna()).empty:
             break  # what lies beyond an empty column is a note beside the table
-        if len(numbers := extra[extra.astype(str).map(is_number).astype(bool)]):
+        if column >= count and len(numbers := extra[extra.astype(str).map(is_number).astype(bool)]):
             raise _too_long(f"{place} {numbers.index[0]}", layout)
     if layout.separator == SPACES and (short := chunk[count - 1].isin([""])).any():
         raise InputError(
