@@ -206,7 +206,7 @@ def test_overrides_need_a_new_case(tmp_path):
         ({"pores.axes": "xzy"}, "name it as packing"),
         ({"problem": "tinn"}, "packed-bed"),
         ({"pores.packing": "absent.csv"}, "correct pores.packing"),
-        ({"pores.packing": "pebbles.csv", "bed.pebble_diameter": "2 mm"}, "check pores.unit"),
+        ({"pores.packing": "pebbles.csv", "bed.pebble_diameter": "2 mm"}, "up to 0.001 m across"),
         ({"pores.packing": "pebbles.csv", "bed.length": "6 mm"}, "leave part of the bed empty"),
         ({"pores.packing": "pebbles.csv", "walls.right": "adiabatic"}, "through it"),
     ],
