@@ -81,16 +81,15 @@ def misfit(observations: pd.DataFrame) -> Figure:
         rows = observations[observations["kind"] == kind]
         model = bed_maps.modelled(rows)
         difference = rows["data"].to_numpy() - model
-        every = -(-len(rows) // _MOST_DOTS)
+        # Every nth row of a grid, or of a quasi-random sequence, can lie in one part of the bed.
+        some = np.random.default_rng(0).permutation(len(rows))[:_MOST_DOTS]
         size = 4 if len(rows) <= _MOST_SENSORS else 1.5
         name, unit = KINDS[kind]
         # The model's velocity hardly varies over a face, so velocities go by their place.
         along, text = (
             (rows["x"].to_numpy(), "x (m)") if kind in "uv" else (model, label(f"model {name}", unit))
         )
-        panel.plot(
-            along[::every], difference[::every], "o", color=COLOURS[0], markersize=size, markeredgewidth=0
-        )
+        panel.plot(along[some], difference[some], "o", color=COLOURS[0], markersize=size, markeredgewidth=0)
         panel.axhline(0, color="k", linewidth=0.8)
         panel.locator_params("x", nbins=3)
         panel.set(xlabel=text, ylabel=label(f"{kind}: data - model", unit))

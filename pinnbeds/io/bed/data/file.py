@@ -14,7 +14,7 @@ from pinnbeds.io.bed.data.positions import locate, raw_coordinates
 from pinnbeds.io.bed.data.runs import require_one_run
 from pinnbeds.io.bed.data.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
 from pinnbeds.io.bed.data.units import Clues
-from pinnbeds.io.bed.data.weights import JUDGED
+from pinnbeds.io.bed.data.weights import at_most_judged
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
 from pinnbeds.io.tables.table import listed
@@ -73,7 +73,7 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
         elif kind == "u" and "v" not in factors:
             checks.require_cross_flow(table, next(iter(parts)), values["u"][known], clues.inlet_speed)
         elif check := {"p": checks.require_pressure, "v": checks.require_velocity}.get(kind):
-            some = known[:: 1 + len(known) // JUDGED]
+            some = at_most_judged(known)
             check(table, sample_fit(coordinates, some, placement, bed), values[kind][some])
 
     counts = {

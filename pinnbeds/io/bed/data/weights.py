@@ -50,10 +50,10 @@ def choose(
 
 def is_mesh(x: np.ndarray, y: np.ndarray) -> bool:
     """Sensors are few, and stand where the experimenter wants them to count."""
-    return len(np.unique(_some(x) + 1j * _some(y))) >= FEWEST_IN_A_MESH
+    return len(np.unique(at_most_judged(x) + 1j * at_most_judged(y))) >= FEWEST_IN_A_MESH
 
 
-def _some(values: np.ndarray) -> np.ndarray:
+def at_most_judged(values: np.ndarray) -> np.ndarray:
     return values if len(values) <= JUDGED else generator().choice(values, JUDGED, replace=False)
 
 
@@ -61,7 +61,7 @@ def _mesh_volumes(x: np.ndarray, y: np.ndarray, depth: np.ndarray, bed: BedSecti
     radial = bed.shape != "slab"
     across, along = (x, bed.span), (y, (0.0, bed.length))
     area = (x**2, (bed.span[0] ** 2, bed.span[1] ** 2)) if radial else across
-    if len(np.unique(_some(depth).round(9))) > 2:  # a plane through a tube's axis has two angles
+    if len(np.unique(at_most_judged(depth).round(9))) > 2:  # a plane through a tube's axis has two angles
         return _volumes([area, along, (depth, (-np.inf, np.inf))])
     in_plane = _volumes([across, along])
     # A table of radii may have been spread evenly over the tube's volume instead of over its plane.
@@ -94,7 +94,7 @@ def _cells(grid: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     stack = [(np.arange(len(grid[0])), np.array([[-_STEPS, 2 * _STEPS]] * len(grid)))]
     while stack:
         rows, box = stack.pop()
-        judged = _some(rows)
+        judged = at_most_judged(rows)
         lines = [np.unique(axis[judged], return_counts=True) for axis in grid]
         box = np.array([_shrunk(side, at) for side, (at, _) in zip(box, lines, strict=True)])
         cuts = [_best_cut(side, *line) for side, line in zip(box, lines, strict=True)]
