@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pinnbeds.problems.bed.trained import within
+from pinnbeds.problems.arrays import prefixed, under
 
 OUTPUTS = ("u", "v", "p", "T")
 
@@ -35,11 +35,11 @@ class PaperNetwork:
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {f"layers.{n}": layer for n, layer in enumerate(self.layers)}
-        arrays |= {f"parameters.{name}": np.asarray(value) for name, value in self.parameters.items()}
+        arrays |= prefixed("parameters", self.parameters)
         return arrays | {"inputs": self.inputs, "outputs": self.outputs}
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> "PaperNetwork":
-        layers = [arrays[f"layers.{n}"] for n in range(len(within(arrays, "layers")))]
-        parameters = {name: float(value) for name, value in within(arrays, "parameters").items()}
+        layers = [arrays[f"layers.{n}"] for n in range(len(under("layers", arrays)))]
+        parameters = {name: float(value) for name, value in under("parameters", arrays).items()}
         return cls(layers, arrays["inputs"], arrays["outputs"], parameters)

@@ -14,9 +14,10 @@ from pinnbeds.io.bed.model import read_bed, with_local_density
 from pinnbeds.io.case import Case, suggestion
 from pinnbeds.io.result import Result
 from pinnbeds.physics.bed import Bed
+from pinnbeds.problems.arrays import under
 from pinnbeds.problems.bed.data_terms import UNITS
 from pinnbeds.problems.bed.paper_network import PaperNetwork
-from pinnbeds.problems.bed.trained import Trained, within
+from pinnbeds.problems.bed.trained import Trained
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Predictor:
         bed = read_bed(case, settings, stored["measured_temperatures"])
         bed = with_local_density(case, settings, bed, stored["apparent_pressure_drop"] or 0.0)
         bed = replace(bed, reference_temperature=stored["reference_temperature"])
-        arrays = within(result.model, str(names.index(name)))
+        arrays = under(str(names.index(name)), result.model)
         network = (
             PaperNetwork.restore(arrays)
             if settings.training.method == "paper"

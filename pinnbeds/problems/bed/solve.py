@@ -9,6 +9,7 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from pinnbeds.io.result import Result
+from pinnbeds.problems.arrays import prefixed
 from pinnbeds.problems.bed import adequacy, paper, summary, tuned, verdict
 from pinnbeds.problems.bed.data_terms import series
 from pinnbeds.problems.bed.estimates import Estimate, estimates
@@ -69,11 +70,9 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
     history = pd.DataFrame(inversion.fit.history)[
         ["physics_weight", "loss_physics", "loss_data", *study.bounds]
     ]
-    model = {
-        f"{n}.{name}": v
-        for n, trained in enumerate(inversion.trained)
-        for name, v in trained.arrays().items()
-    }
+    model: dict[str, np.ndarray] = {}
+    for number, trained in enumerate(inversion.trained):
+        model |= prefixed(str(number), trained.arrays())
     reasons = reasons or list(verdict.discord(found, checks, _DISTRUST))
     return _Outcome(checks, reasons, history.rename_axis("step").reset_index(), model, found)
 
@@ -91,7 +90,7 @@ def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
     recent = history[list(study.bounds)].iloc[-max(len(history) // 10, 2) :]
     if (recent.max() / recent.min()).max() > 1.01:
         reasons.append("the parameters have not settled: raise training.steps, or use the tuned method")
-    return _Outcome(checks, reasons, history, {f"0.{name}": v for name, v in trained.arrays().items()}, {})
+    return _Outcome(checks, reasons, history, prefixed("0", trained.arrays()), {})
 
 
 def _of_data(checks: list[Substitution], every: dict[str, Estimate]) -> Iterator[str]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pinnbeds.physics import jet
 from pinnbeds.physics.bed import Bed
 from pinnbeds.physics.jet import Jet
+from pinnbeds.problems.arrays import prefixed, under
 from pinnbeds.problems.bed.fields import inside, observable
 from pinnbeds.problems.bed.networks import Layout
 from pinnbeds.training.network import Features, Network
@@ -40,14 +40,8 @@ class Trained:
 
     def arrays(self) -> dict[str, np.ndarray]:
         layout = self.layout
-        groups: dict[str, Mapping[str, Any]] = {
-            "hidden": self.network.hidden(),
-            "parameters": self.parameters,
-            "estimate": layout.estimate,
-        }
-        arrays = {
-            f"{group}.{name}": np.asarray(v) for group, values in groups.items() for name, v in values.items()
-        }
+        arrays = prefixed("hidden", self.network.hidden()) | prefixed("parameters", self.parameters)
+        arrays |= prefixed("estimate", layout.estimate)
         return arrays | {
             "weights": self.weights,
             "layout": np.array([layout.temperature_scale, layout.resolution]),
@@ -56,17 +50,9 @@ class Trained:
     @classmethod
     def restore(cls, bed: Bed, arrays: Mapping[str, np.ndarray]) -> "Trained":
         parameters, estimate = (
-            {name: float(value) for name, value in within(arrays, group).items()}
+            {name: float(value) for name, value in under(group, arrays).items()}
             for group in ("parameters", "estimate")
         )
         layout = Layout(bed, estimate, *map(float, arrays["layout"]))
-        network = layout.network(np.random.default_rng(0)).with_hidden(within(arrays, "hidden"))
+        network = layout.network(np.random.default_rng(0)).with_hidden(under("hidden", arrays))
         return cls(layout, network, arrays["weights"], parameters)
-
-
-def within(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
-    return {
-        name.removeprefix(f"{prefix}."): value
-        for name, value in arrays.items()
-        if name.startswith(f"{prefix}.")
-    }

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pinnbeds.io.channel import Plane
+from pinnbeds.problems.arrays import prefixed, under
 from pinnbeds.problems.base import Progress
 from pinnbeds.problems.tinn.degrade import Flaws
 from pinnbeds.problems.tinn.drift import Drift, detrended
@@ -21,8 +22,6 @@ from pinnbeds.problems.tinn.fields import (
     Trained,
     Velocity,
     density,
-    prefixed,
-    under,
 )
 from pinnbeds.problems.tinn.folds import folds
 from pinnbeds.problems.tinn.grid import Grid

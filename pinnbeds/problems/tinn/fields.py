@@ -9,6 +9,7 @@ import pandas as pd
 from pinnbeds.io.channel import Plane
 from pinnbeds.io.channel_case import FluidInChannel
 from pinnbeds.physics import realgas
+from pinnbeds.physics.velocity import row_mean
 
 Arrays = dict[str, np.ndarray]
 
@@ -66,14 +67,4 @@ def density(flow: FluidInChannel, T: np.ndarray) -> np.ndarray:
 
 def row_means(field: np.ndarray) -> np.ndarray:
     """Along the last axis, leaving out NaN. An empty row gives NaN, and no warning."""
-    count = np.isfinite(field).sum(axis=-1)
-    return np.nansum(field, axis=-1) / np.where(count, count, np.nan)
-
-
-def prefixed(prefix: str, arrays: Arrays) -> Arrays:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def under(prefix: str, arrays: Arrays) -> Arrays:
-    """The inverse of ``prefixed``."""
-    return {name.removeprefix(f"{prefix}."): a for name, a in arrays.items() if name.startswith(f"{prefix}.")}
+    return row_mean(field)[..., 0]

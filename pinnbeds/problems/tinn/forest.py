@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from pinnbeds.io.channel import Plane
+from pinnbeds.problems.arrays import prefixed, under
 from pinnbeds.problems.base import Progress
 from pinnbeds.problems.tinn.features import Scaling, training_points
-from pinnbeds.problems.tinn.fields import Arrays, Estimator, Trained, prefixed, under
+from pinnbeds.problems.tinn.fields import Arrays, Estimator, Trained
 from pinnbeds.problems.tinn.profile import Profile
 from pinnbeds.problems.tinn.settings import Recipe
 

@@ -9,6 +9,7 @@ import numpy as np
 from pinnbeds.io.channel import Plane
 from pinnbeds.io.channel_case import FluidInChannel
 from pinnbeds.physics import realgas
+from pinnbeds.physics.norms import rms
 from pinnbeds.problems.tinn.fields import Arrays, Estimate
 
 QUANTITIES = ("rho", "T", "P", "cp", "c", "mu", "kappa")
@@ -22,7 +23,7 @@ def r2(true: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def rmse(true: np.ndarray, predicted: np.ndarray | float) -> float:
-    return float(np.sqrt(np.mean((true - predicted) ** 2)))
+    return rms(true - predicted)
 
 
 def nrmse(true: np.ndarray, predicted: np.ndarray) -> float:

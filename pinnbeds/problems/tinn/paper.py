@@ -13,9 +13,10 @@ import pandas as pd
 from pinnbeds.io.channel import Plane
 from pinnbeds.physics import realgas
 from pinnbeds.physics.realgas.peng_robinson import covolume
+from pinnbeds.problems.arrays import prefixed, under
 from pinnbeds.problems.base import Progress
 from pinnbeds.problems.tinn.features import Scaling, training_points
-from pinnbeds.problems.tinn.fields import Arrays, Estimator, Trained, density, prefixed, under
+from pinnbeds.problems.tinn.fields import Arrays, Estimator, Trained, density
 from pinnbeds.problems.tinn.profile import Profile
 from pinnbeds.problems.tinn.settings import PaperSection, Recipe
 from pinnbeds.problems.tinn.weights import restore, saved

@@ -1,6 +1,5 @@
 """A case with its training and test planes."""
 
-import glob
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.channel import Plane, read_planes
-from pinnbeds.io.ordering import by_number
+from pinnbeds.io.ordering import matching
 from pinnbeds.physics import realgas
 from pinnbeds.problems.base import Inputs
 from pinnbeds.problems.tinn.settings import Settings
@@ -64,8 +63,7 @@ def read_study(case: Case) -> Inputs[Study]:
 def _files(case: Case, key: str, settings: Settings) -> list[Path]:
     files: dict[Path, None] = {}
     for pattern in getattr(settings.data, key):
-        names = [pattern] if (case.folder / pattern).is_file() else glob.glob(pattern, root_dir=case.folder)
-        found = [case.folder / name for name in sorted(names, key=by_number)]
+        found = matching(pattern, case.folder)
         if not any(file.is_file() for file in found):
             raise case.error(f"data.{key}", f"no file matches {pattern!r} in {case.folder}: correct the path")
         files |= {file: None for file in found if file.is_file()}
