@@ -130,7 +130,7 @@ def _flux(bed: Bed, T: np.ndarray, push: np.ndarray, parameters: Parameters) -> 
 def _solve(
     matrix: scipy.sparse.csr_matrix, load: np.ndarray, fixed: np.ndarray, free: np.ndarray
 ) -> np.ndarray:
-    """Complete each column of ``fixed`` at the ``free`` nodes."""
+    """Complete ``fixed`` at the ``free`` nodes."""
     if not np.isfinite(matrix.data).all():
         raise UntrustedError(
             "the finite-element model left the fluid's range: check the heat source and walls"
@@ -155,12 +155,10 @@ def _solve_flow(
         face * bed.profile(f"{end}_pressure", x, parameters)
         for end, face in (("inlet", inlet), ("outlet", outlet))
     )
-    fixed = np.column_stack([inlet, profiles]).astype(float)
     free = np.flatnonzero((y > 0) & (y < bed.length) & ~inlet & ~outlet)
-    unit, uneven = _solve(matrix, np.zeros_like(fixed), fixed, free).T
-    flow = bed.mass_flux * bed.area(bed.span[1])
-    drop = flow / (inlet @ (matrix @ (unit + uneven)))
-    potential = drop * (unit + uneven)
+    unit = _solve(matrix, np.zeros_like(x), inlet + profiles, free)
+    drop = bed.mass_flux * bed.area(bed.span[1]) / (inlet @ (matrix @ unit))
+    potential = drop * unit
     return potential, drop, -mobility * mesh.packed.interpolate(potential).grad
 
 

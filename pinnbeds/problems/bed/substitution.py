@@ -13,6 +13,7 @@ from pinnbeds.simulate.bed_mesh import BedMesh
 
 GRID = 65
 KINDS = ("p", "T", "u", "v", "energy_residual")
+_TOLERANCE = 3e-5
 
 
 class Fields(Protocol):
@@ -58,25 +59,6 @@ class Substitution:
         return float(np.max([rms(gap) for gap in gaps]))  # the built-in max would drop a NaN
 
 
-@dataclass(frozen=True)
-class _Solved:
-    """The solver in the network's place."""
-
-    solution: BedSolution
-    parameters: dict[str, float]
-
-    def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]:
-        return {kind: self.solution.at(x, y, kind) for kind in kinds if kind != "energy_residual"}
-
-
-def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
-    """The solver's prediction for a condition that the fit has not seen."""
-    data = list(series(condition))
-    parameters = condition.given | values | {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
-    solution = solve_bed(BedMesh(condition.bed, parameters), parameters, tolerance=3e-5)
-    return substitute(condition, _Solved(solution, parameters), data)
-
-
 def substitute(
     condition: Condition, fields: Fields, data: list[Series], refinement: float = 1.0
 ) -> Substitution:
@@ -84,18 +66,28 @@ def substitute(
     mesh = BedMesh(bed, parameters, refinement)
     start = fields.at(*mesh.whole.doflocs, "T")["T"]
     start = np.where(mesh.whole.doflocs[1] < 0, bed.inlet_temperature, start)
-    solution = solve_bed(mesh, parameters, np.maximum(start, min(condition.temperatures) / 2), tolerance=3e-5)
+    start = np.maximum(start, min(condition.temperatures) / 2)
+    solution = solve_bed(mesh, parameters, start, _TOLERANCE)
     comparisons = [
-        Comparison(
-            s,
-            s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters),
-            s.reading(solution.at(s.x, s.y, s.kind), parameters),
-        )
+        Comparison(s, s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters), _reading(solution, s))
         for s in data
     ]
     x, y = (axis.ravel() for axis in np.meshgrid(*bed.grid(GRID)))
     solver = {kind: solution.at(x, y, kind) for kind in ("p", "T")}
     network = fields.at(x, y, *KINDS)
-    if bed.radial and "energy_residual" in network:
+    if bed.radial:
         network["energy_residual"][x == 0] = np.nan  # it divides by the radius
     return Substitution(condition, solution, comparisons, network, solver)
+
+
+def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
+    """The solver's prediction for a condition that the fit has not seen, which has no network and no grid."""
+    data = list(series(condition))
+    parameters = condition.given | values | {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
+    solution = solve_bed(BedMesh(condition.bed, parameters), parameters, tolerance=_TOLERANCE)
+    comparisons = [Comparison(s, np.full_like(s.value, np.nan), _reading(solution, s)) for s in data]
+    return Substitution(condition, solution, comparisons, {}, {})
+
+
+def _reading(solution: BedSolution, readings: Series) -> np.ndarray:
+    return readings.reading(solution.at(readings.x, readings.y, readings.kind), solution.parameters)
