@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from app_sweep import seconds
 from bed_cases import known_answer, random_bed
+from process import seconds
 
 import pinnbeds
 

@@ -3,19 +3,12 @@
 python benchmarks/app_sweep.py
 """
 
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from process import seconds
+
 CASES = Path(__file__).parents[1] / "cases"
-
-
-def seconds(*words):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "pinnbeds", *map(str, words)], check=True, capture_output=True)
-    return time.perf_counter() - started
 
 
 if __name__ == "__main__":

@@ -5,14 +5,12 @@ python benchmarks/bed_peers.py
 
 import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 from bed_cases import ROOT
+from process import measure
 
 VALIDATION, BLANKET = ROOT / "cases/validation", ROOT / "cases/blanket_u005_T700"
 CASES = sorted(ROOT.glob("cases/blanket_u*"))
@@ -22,15 +20,9 @@ FEM, DEEPXDE = ROOT / "benchmarks/bed_peer_fem.py", ROOT / "benchmarks/bed_peer_
 
 def timed(*arguments):
     """Seconds, the largest process's peak memory in GB, and the JSON lines printed."""
-    started = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        lines = process.stdout.read().splitlines()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    rows = [json.loads(line) for line in lines if line.startswith("{")]
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20, rows
+    cost = measure(*arguments)
+    rows = [json.loads(line) for line in cost.output.splitlines() if line.startswith("{")]
+    return cost.seconds, cost.gigabytes, rows
 
 
 def error(found, truth):

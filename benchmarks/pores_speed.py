@@ -3,18 +3,13 @@
 python benchmarks/pores_speed.py
 """
 
-import resource
 import tempfile
 from pathlib import Path
 
-from app_sweep import seconds
+from process import measure
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        wall = seconds(
-            "simulate", "pores", Path(__file__).parents[1] / "cases/blanket_u025_T300", "--out", scratch
-        )
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"{wall:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss * 1024 / 1e9:.2f} GB"
-    )
+        case = Path(__file__).parents[1] / "cases/blanket_u025_T300"
+        cost = measure("-m", "pinnbeds", "simulate", "pores", case, "--out", scratch)
+    print(f"{cost.seconds:.1f} s, {cost.cpu:.1f} s of CPU, {cost.gigabytes:.2f} GB")

@@ -9,11 +9,8 @@ with the volume weights switched off, shows the bias that they remove.
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -21,6 +18,7 @@ import numpy as np
 import pandas as pd
 import scipy.ndimage
 from bed_cases import BLANKET, case, solved, write
+from process import measure
 
 from pinnbeds.io.result_csv import write_csv
 
@@ -48,14 +46,8 @@ def export(grids, count, refined):
 
 
 def run(folder, command=("-m", "pinnbeds")):
-    start = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *command, "run", folder], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
-    if os.waitstatus_to_exitcode(status) not in (0, 3):
-        sys.exit(f"{folder.name}: exit status {os.waitstatus_to_exitcode(status)}")
-    found = json.loads((folder / "results/summary.json").read_text())
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, found
+    cost = measure(*command, "run", folder, statuses=(0, 3))
+    return cost.seconds, cost.cpu, cost.gigabytes, json.loads((folder / "results/summary.json").read_text())
 
 
 def prepare(root, rows):

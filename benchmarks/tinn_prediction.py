@@ -38,4 +38,6 @@ with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         rows = sum(len(table) for table in results.problem.predict(results, [file] * count))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{count} files, {rows} rows: {time.perf_counter() - started:.1f} s, peak memory {peak:.0f} MB")
+        print(
+            f"{count} files, {rows} rows: {time.perf_counter() - started:.1f} s, peak memory {peak:.0f} MiB"
+        )
