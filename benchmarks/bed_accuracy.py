@@ -23,7 +23,7 @@ from bed_cases import (
 )
 
 import pinnbeds
-from pinnbeds.simulate.bed_case import sample
+from pinnbeds.bed.simulation import sample
 
 VALIDATION = {"permeability": 9.95e-10, "conductivity": 0.35}
 HEAT = {"conductivity": 0.9, "wall_coefficient": 110.0}

@@ -9,9 +9,9 @@ import scipy.optimize
 import scipy.special
 import tomli_w
 
+from pinnbeds.bed.model import UNITS
+from pinnbeds.bed.simulation import sample, simulate_bed
 from pinnbeds.io.case import Case
-from pinnbeds.physics.bed import UNITS
-from pinnbeds.simulate.bed_case import sample, simulate_bed
 
 ROOT = Path(__file__).parents[1]
 BLANKET = {

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import pinnbeds
-from pinnbeds.problems.bed import paper
+from pinnbeds.bed.network import paper
 from pinnbeds.training.backend import dde, precision, tf
 
 

@@ -15,11 +15,11 @@ import numpy as np
 import scipy.optimize
 from threadpoolctl import threadpool_limits
 
+from pinnbeds.bed.elements.mesh import BedMesh
+from pinnbeds.bed.elements.solver import solve_bed
+from pinnbeds.bed.study import read_study
+from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.io.case import read_case
-from pinnbeds.problems.bed.study import read_study
-from pinnbeds.problems.bed.unknowns import shared_unknowns
-from pinnbeds.simulate.bed import solve_bed
-from pinnbeds.simulate.bed_mesh import BedMesh
 
 
 def least_squares(path, refinement):

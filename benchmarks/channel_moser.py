@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pinnbeds.channel.simulate.run import simulate
 from pinnbeds.io.case import read_case
 from pinnbeds.io.result_csv import read_csv
 from pinnbeds.physics.realgas import NITROGEN, density
-from pinnbeds.simulate.channel.run import simulate
 
 CASE = Path(__file__).parents[1] / "data/channel"
 SETTINGS = {

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pinnbeds.channel.simulate.drive import Books, advance
+from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.initial import disturbed
+from pinnbeds.channel.simulate.plan import plan
 from pinnbeds.io.case import read_case
-from pinnbeds.simulate.channel.drive import Books, advance
-from pinnbeds.simulate.channel.flow import Flow
-from pinnbeds.simulate.channel.initial import disturbed
-from pinnbeds.simulate.channel.plan import plan
 
 CASE = Path(__file__).parents[1] / "data/channel"
 STAGES, SECONDS = 3, 3.0

@@ -5,13 +5,13 @@ python benchmarks/pores_arrays.py
 
 import numpy as np
 
-from pinnbeds.io.pores.packing import Packing
-from pinnbeds.physics.bed import Bed, Wall
+from pinnbeds.bed.model import Bed, Wall
+from pinnbeds.bed.pores import heat
+from pinnbeds.bed.pores.geometry import cut
+from pinnbeds.bed.pores.grid import Grid, build_grid
+from pinnbeds.bed.pores.packing import Packing
+from pinnbeds.bed.pores.solver import Setup, solve
 from pinnbeds.physics.fluids import Fluid
-from pinnbeds.simulate.pores import heat
-from pinnbeds.simulate.pores.geometry import cut
-from pinnbeds.simulate.pores.grid import Grid, build_grid
-from pinnbeds.simulate.pores.solver import Setup, solve
 
 ZICK_HOMSY = {0.027: 2.008, 0.064: 2.810, 0.125: 4.292, 0.216: 7.442, 0.343: 15.4, 0.45: 28.1, 0.5236: 42.1}
 UNIT_FLUID = Fluid(*[lambda T: 1.0] * 4, gas=False)

@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 import pinnbeds
+from pinnbeds.bed.pores.export import write_pebbles
+from pinnbeds.bed.pores.packing import Packing
+from pinnbeds.bed.pores.simulation import simulate_pores
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import replacing_file
-from pinnbeds.io.pores.packing import Packing
-from pinnbeds.simulate.pores.export import write_pebbles
-from pinnbeds.simulate.pores.simulation import simulate_pores
 
 if __name__ == "__main__":
     stored, out = np.load(sys.argv[1]), Path(sys.argv[2]).resolve()

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from pinnbeds.bed.pores.geometry import cut
+from pinnbeds.bed.pores.plan import read_plan
+from pinnbeds.bed.pores.solver import solve
 from pinnbeds.io.case import read_case
-from pinnbeds.simulate.pores.geometry import cut
-from pinnbeds.simulate.pores.plan import read_plan
-from pinnbeds.simulate.pores.solver import solve
 
 BLANKET = Path(__file__).parents[1] / "cases" / "blanket_u005_T700"
 SMALL = {

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 import pinnbeds
+from pinnbeds.channel.models.degrade import Flaws
+from pinnbeds.channel.models.drift import detrended
+from pinnbeds.channel.models.fields import Velocity
+from pinnbeds.channel.models.profile import Profile
+from pinnbeds.channel.piv.screening import screened
 from pinnbeds.errors import UntrustedError
-from pinnbeds.problems.tinn.degrade import Flaws
-from pinnbeds.problems.tinn.drift import detrended
-from pinnbeds.problems.tinn.fields import Velocity
-from pinnbeds.problems.tinn.profile import Profile
-from pinnbeds.problems.tinn.screening import screened
 
 tests = [f"../../data/channel/test_case{case}.nc" for case in (1, 2)]
 study = pinnbeds.check(

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import pinnbeds
-from pinnbeds.problems.tinn import paper
-from pinnbeds.problems.tinn.features import training_points
+from pinnbeds.channel.models import paper
+from pinnbeds.channel.models.features import training_points
 from pinnbeds.training.backend import dde, precision
 from pinnbeds.training.epochs import EpochAdam
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from pinnbeds.bed.simulation import simulate_bed
 from pinnbeds.io.case import read_case
-from pinnbeds.simulate.bed_case import simulate_bed
 
 TRUTH = {"permeability": "8.6e-9 m^2", "conductivity": "0.55 W/(m K)", "wall_coefficient": "95 W/(m^2 K)"}
 

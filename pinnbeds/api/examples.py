@@ -35,7 +35,7 @@ def new(folder: StrPath, example: str | None = None, data: StrPath | None = None
     if data is None:
         files = _example_files(example or DEFAULT_EXAMPLE, target)
     elif example is None:
-        from pinnbeds.io.bed.draft import draft_case
+        from pinnbeds.bed.readings.draft import draft_case
 
         files = {"case.toml": draft_case(Path(data), target)}
     else:

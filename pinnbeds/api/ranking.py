@@ -117,7 +117,7 @@ def _write(table: pd.DataFrame, path: Path) -> None:
         if path.suffix.lower() == ".csv":
             write_csv(table.add_suffix(" (nat)").reset_index(), staged)
         else:
-            from pinnbeds.report.ranking import ranking_figure
+            from pinnbeds.channel.ranking_figure import ranking_figure
             from pinnbeds.report.style import png
 
             staged.write_bytes(png(ranking_figure(table)))

@@ -47,9 +47,9 @@ def simulate(
 ) -> None:
     """Solve a packed bed with given parameters by finite elements."""
     from pinnbeds.api.running import check_seed
+    from pinnbeds.bed import simulation as bed_case
     from pinnbeds.io.case import read_case
     from pinnbeds.io.outputs import check_destination
-    from pinnbeds.simulate import bed_case
 
     check_seed(seed)
     parsed = read_case(case, overrides | {f"parameters.{name}": text for name, text in given.items() if text})

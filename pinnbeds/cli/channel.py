@@ -22,8 +22,8 @@ def simulate(
 
     Run the same command again to go on from the last checkpoint.
     """
+    from pinnbeds.channel.simulate import run
     from pinnbeds.io.case import read_case
-    from pinnbeds.simulate.channel import run
 
     read = read_case(case, overrides)
     out = out or read.folder / "results"

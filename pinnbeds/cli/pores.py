@@ -32,7 +32,7 @@ def simulate(cases: tuple[Path, ...], out: Path | None, field: bool, overrides: 
     read = [read_case(path, overrides) for path in cases]
     for module in ("numba", "psutil", "tomlkit"):
         require(module, "simulate")
-    from pinnbeds.simulate.pores.simulation import simulate_pores
+    from pinnbeds.bed.pores.simulation import simulate_pores
 
     for case in read:
         with live_progress() as progress:

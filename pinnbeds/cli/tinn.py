@@ -41,10 +41,10 @@ def compare(
     tinn-no-localisation, tinn-half-stages, tinn-first-weight and tinn-last-weight each change one of the
     paper's ingredients. Add :one or :all to train on one plane or on all. The paper's models take one.
     """
+    from pinnbeds.channel import compare as comparison
     from pinnbeds.io.case import read_case
     from pinnbeds.io.outputs import check_destination, replacing
     from pinnbeds.io.result_csv import write_csv
-    from pinnbeds.problems.tinn import compare as comparison
 
     labels = [label.strip().lower() for label in models.split(",")] if models else comparison.DEFAULT_MODELS
     if out:

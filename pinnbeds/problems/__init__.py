@@ -8,7 +8,7 @@ from pinnbeds.problems.base import Inputs, Problem, Progress
 
 __all__ = ["Inputs", "Problem", "Progress", "lookup", "register"]
 
-_BUILT_IN = {"packed-bed": "pinnbeds.problems.bed", "tinn": "pinnbeds.problems.tinn"}
+_BUILT_IN = {"packed-bed": "pinnbeds.bed.problem", "tinn": "pinnbeds.channel.problem"}
 _registered: dict[str, Problem[Any]] = {}
 
 

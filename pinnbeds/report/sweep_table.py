@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pinnbeds.physics.correlations import kozeny_carman, zehner_schluender
+from pinnbeds.bed.correlations import kozeny_carman, zehner_schluender
 from pinnbeds.report.text import Table, measured, words
 
 CORRELATIONS = {

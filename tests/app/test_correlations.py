@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from pinnbeds.physics.correlations import kozeny_carman, zehner_schluender
+from pinnbeds.bed.correlations import kozeny_carman, zehner_schluender
 
 
 def test_kozeny_carman_for_the_blanket():

@@ -15,11 +15,11 @@ import pytest
 from pydantic import ValidationError
 
 from pinnbeds.api.jobs import perform
+from pinnbeds.bed.case import BedCase
+from pinnbeds.channel.case import Settings
+from pinnbeds.channel.simulate.case import ChannelSimulation
 from pinnbeds.cli import main
-from pinnbeds.io.bed.case import BedCase
 from pinnbeds.io.case import Case, read_case
-from pinnbeds.io.channel_simulation import ChannelSimulation
-from pinnbeds.problems.tinn.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

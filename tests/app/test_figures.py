@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from pinnbeds.bed.figures import run as bed
 from pinnbeds.io.result import Result
-from pinnbeds.report import bed, sweep
+from pinnbeds.report import sweep
 from pinnbeds.report.style import png
 from pinnbeds.report.sweep_table import sweep_table
 from pinnbeds.report.text import measured

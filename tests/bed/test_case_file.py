@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pinnbeds
+from pinnbeds.bed.conditions import read_operating
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed.conditions import read_operating
 from pinnbeds.io.case import read_case
 from pinnbeds.io.units import to_si
 

@@ -6,12 +6,12 @@ import pytest
 from bed_cases import BLANKET, TUBE, bessel_tube, case, solved, write
 from click.testing import CliRunner
 
+from pinnbeds.bed.elements.mesh import BedMesh
+from pinnbeds.bed.elements.solver import solve_bed
+from pinnbeds.bed.model import Bed, Wall
 from pinnbeds.cli import main
 from pinnbeds.errors import InputError
-from pinnbeds.physics.bed import Bed, Wall
 from pinnbeds.physics.fluids import Fluid
-from pinnbeds.simulate.bed import solve_bed
-from pinnbeds.simulate.bed_mesh import BedMesh
 
 PUBLISHED = {"permeability": 1.01e-9, "conductivity": 0.76}
 

@@ -7,7 +7,7 @@ import pytest
 from bed_cases import BLANKET, ROOT, case, correlated_noise, known_answer, random_bed, solved, write
 
 import pinnbeds
-from pinnbeds.simulate.bed_case import sample
+from pinnbeds.bed.simulation import sample
 
 VALIDATION, PORES = ROOT / "cases/validation", Path(__file__).parent / "pore_scale"
 TRUTH = {"permeability": 9.95e-10, "conductivity": 0.35}

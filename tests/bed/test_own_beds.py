@@ -146,8 +146,8 @@ def test_one_law_for_several_cases_predicts_one_left_out(recovers, tmp_path):
 def test_coolprop_laws_follow_their_source():
     from CoolProp.CoolProp import PropsSI
 
-    from pinnbeds.io.bed.case import FluidSection
-    from pinnbeds.io.bed.fluid import read_fluid
+    from pinnbeds.bed.case import FluidSection
+    from pinnbeds.bed.fluid import read_fluid
 
     T = np.linspace(300, 900, 17)
     fluid = read_fluid(case(TUBE), FluidSection(name="n2", pressure="5 bar"), (280, 950), 300)

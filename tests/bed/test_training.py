@@ -7,11 +7,12 @@ import pytest
 from bed_cases import ROOT
 
 import pinnbeds
-from pinnbeds.physics import bed_equations, jet
-from pinnbeds.problems.bed.data_terms import series
-from pinnbeds.problems.bed.formulate import formulate
-from pinnbeds.problems.bed.networks import Layout
-from pinnbeds.problems.bed.unknowns import shared_unknowns
+from pinnbeds.bed import equations as bed_equations
+from pinnbeds.bed.network.data_terms import series
+from pinnbeds.bed.network.formulate import formulate
+from pinnbeds.bed.network.layout import Layout
+from pinnbeds.bed.unknowns import shared_unknowns
+from pinnbeds.physics import jet
 from pinnbeds.training.backend import dde, precision
 from pinnbeds.training.linearise import Evaluator
 from pinnbeds.training.model import Model

@@ -68,14 +68,14 @@ def test_one_flow_rate_cannot_separate_viscous_from_inertial_drag(invert, tmp_pa
 
 
 def test_network_too_coarse_for_the_solver(invert, monkeypatch):
-    from pinnbeds.problems.bed import tuned
+    from pinnbeds.bed.network import tuned
 
     monkeypatch.setattr(tuned, "_FINE", (0.5,))
     assert "disagree" in invert(VALIDATION).summary["reasons"][0]
 
 
 def test_fit_that_has_not_settled(invert, monkeypatch):
-    from pinnbeds.problems.bed import tuned
+    from pinnbeds.bed.network import tuned
 
     train = tuned.levenberg_marquardt
     monkeypatch.setattr(tuned, "levenberg_marquardt", lambda *a, **k: replace(train(*a, **k), settled=False))
@@ -83,8 +83,8 @@ def test_fit_that_has_not_settled(invert, monkeypatch):
 
 
 def test_a_field_that_is_not_finite_disagrees_with_the_solver():
-    from pinnbeds.problems.bed.substitution import GRID, Substitution
-    from pinnbeds.problems.bed.verdict import discord
+    from pinnbeds.bed.trust.substitution import GRID, Substitution
+    from pinnbeds.bed.trust.verdict import discord
 
     solver = dict.fromkeys("pT", np.ones(GRID**2))
     scales = SimpleNamespace(temperature_scale=1.0, pressure_drop=1.0)

@@ -5,12 +5,12 @@ import pytest
 from channel.cases import PAPER
 from scipy.integrate import cumulative_trapezoid
 
-from pinnbeds.io.channel_case import FluidInChannel
+from pinnbeds.channel.simulate.drive import Books, advance, wall_fluxes
+from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.medium import Medium, at_enthalpy, real_medium
+from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
-from pinnbeds.simulate.channel.drive import Books, advance, wall_fluxes
-from pinnbeds.simulate.channel.flow import Flow
-from pinnbeds.simulate.channel.grid import Grid
-from pinnbeds.simulate.channel.medium import Medium, at_enthalpy, real_medium
 
 REYNOLDS = 2.0
 CASE = FluidInChannel.model_validate(PAPER)

@@ -10,7 +10,7 @@ from channel.cases import PAPER, write_rhea
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.channel import read_planes
-from pinnbeds.io.channel_case import ChannelSection
+from pinnbeds.io.channel.conditions import ChannelSection
 
 
 def warm_top(x, y, z):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.channel_case import FluidInChannel
+from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
 from pinnbeds.physics.realgas import CARBON_DIOXIDE, NITROGEN, ideal
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pinnbeds.channel.simulate.case import ChannelSimulation
 from pinnbeds.io.case import read_case
 from pinnbeds.io.channel import read_planes
-from pinnbeds.io.channel_simulation import ChannelSimulation
 
 DATA = Path(__file__).parents[2] / "data/channel"
 

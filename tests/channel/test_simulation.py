@@ -9,19 +9,19 @@ import xarray as xr
 from channel.cases import PAPER, written_case
 from click.testing import CliRunner
 
+from pinnbeds.channel.simulate import checkpoint
+from pinnbeds.channel.simulate.drive import Books, advance, contents
+from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.initial import disturbed, regridded
+from pinnbeds.channel.simulate.medium import real_medium
+from pinnbeds.channel.simulate.plan import plan
+from pinnbeds.channel.simulate.run import simulate
+from pinnbeds.channel.simulate.statistics import budgets, stored
 from pinnbeds.cli import main
 from pinnbeds.errors import InputError
 from pinnbeds.io.channel import read_planes
-from pinnbeds.io.channel_case import FluidInChannel
-from pinnbeds.simulate.channel import checkpoint
-from pinnbeds.simulate.channel.drive import Books, advance, contents
-from pinnbeds.simulate.channel.flow import Flow
-from pinnbeds.simulate.channel.grid import Grid
-from pinnbeds.simulate.channel.initial import disturbed, regridded
-from pinnbeds.simulate.channel.medium import real_medium
-from pinnbeds.simulate.channel.plan import plan
-from pinnbeds.simulate.channel.run import simulate
-from pinnbeds.simulate.channel.statistics import budgets, stored
+from pinnbeds.io.channel.conditions import FluidInChannel
 
 
 def tripped(cells, threads=1):

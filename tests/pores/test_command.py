@@ -11,13 +11,13 @@ import pytest
 from click.testing import CliRunner
 from scipy.spatial.distance import cdist
 
+from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.pores.plan import read_plan
+from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.cli import main
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.data.observations import read_observations
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import file_hash
-from pinnbeds.simulate.pores.plan import read_plan
 
 CASES = Path(__file__).parents[2] / "cases"
 CASE = """\

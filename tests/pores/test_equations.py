@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from pores_arrays import UNIT_FLUID, ZICK_HOMSY, conductivity, drag, rayleigh
 
+from pinnbeds.bed.model import Bed, Wall
+from pinnbeds.bed.pores import solver
+from pinnbeds.bed.pores.flow import Flow
+from pinnbeds.bed.pores.geometry import cut
+from pinnbeds.bed.pores.grid import along, build_grid
+from pinnbeds.bed.pores.packing import Packing
+from pinnbeds.bed.pores.solver import Setup, solve
 from pinnbeds.errors import UntrustedError
-from pinnbeds.io.pores.packing import Packing
-from pinnbeds.physics.bed import Bed, Wall
-from pinnbeds.simulate.pores import solver
-from pinnbeds.simulate.pores.flow import Flow
-from pinnbeds.simulate.pores.geometry import cut
-from pinnbeds.simulate.pores.grid import along, build_grid
-from pinnbeds.simulate.pores.solver import Setup, solve
 
 NO_PEBBLES = Packing(np.empty((0, 3)), np.empty(0))
 

@@ -5,13 +5,13 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import qmc
 
+from pinnbeds.bed.pores.case import PoresSection
+from pinnbeds.bed.pores.pack import pack
+from pinnbeds.bed.pores.packing import Packing
+from pinnbeds.bed.pores.packing_file import read_packing
+from pinnbeds.bed.pores.pebbles import given_packing
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
-from pinnbeds.io.pores.case import PoresSection
-from pinnbeds.io.pores.packing import Packing
-from pinnbeds.io.pores.packing_file import read_packing
-from pinnbeds.simulate.pores.pack import pack
-from pinnbeds.simulate.pores.pebbles import given_packing
 
 CENTRES = np.array([[1.0, 2.0, 3.0], [2.5, 1.5, 0.5]]) * 1e-3
 RADII = np.array([0.5e-3, 0.25e-3])

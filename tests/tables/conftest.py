@@ -4,8 +4,8 @@ import pytest
 import tomli_w
 from bed_cases import BLANKET
 
-from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.data.observations import read_observations
+from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.io.case import read_case
 
 SLAB = BLANKET | {

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.readings.draft import draft_case
+from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed.case import BedCase
-from pinnbeds.io.bed.data.observations import read_observations
-from pinnbeds.io.bed.draft import draft_case
 from pinnbeds.io.case import read_case
 
 ANSWERS = {

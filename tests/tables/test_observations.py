@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pinnbeds.bed.case import BedSection
+from pinnbeds.bed.readings.points import read_points
+from pinnbeds.bed.readings.section import DataSection
 from pinnbeds.errors import InputError
-from pinnbeds.io.bed.case import BedSection
-from pinnbeds.io.bed.data.points import read_points
-from pinnbeds.io.bed.data.section import DataSection
 from pinnbeds.io.outputs import replacing_file
 
 X, Y, P, T = "x (m)", "y (m)", "p (Pa)", "T (K)"
@@ -227,7 +227,7 @@ def test_points_have_the_axes_of_the_data(field):
 def test_si_headers_load_no_heavy_library(tmp_path, field):
     field.to_csv(tmp_path / "a.csv")
     script = (
-        "import sys, pinnbeds.io.bed.data.observations; from pinnbeds.io.tables import read_table;"
+        "import sys, pinnbeds.bed.readings.observations; from pinnbeds.io.tables import read_table;"
         "read_table(sys.argv[1], 'xT').si('T');"
         "print({'pint', 'scipy', 'meshio', 'openpyxl'} & set(sys.modules))"
     )

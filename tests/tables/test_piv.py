@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pinnbeds.channel.piv.frames import read_frames
 from pinnbeds.errors import InputError
-from pinnbeds.io.piv import read_frames
 
 FILES = {
     "davis8.txt": '#DaVis 8.4.0 2D-vector 16 3 1 "position" "mm" "position" "mm" "velocity" "m/s"\n'

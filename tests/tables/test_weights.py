@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pinnbeds.io.bed.case import BedSection
-from pinnbeds.io.bed.data.weights import MOST_POINTS, choose
+from pinnbeds.bed.case import BedSection
+from pinnbeds.bed.readings.weights import MOST_POINTS, choose
 
 
 def chosen(x, y, depth=None, radial=False):

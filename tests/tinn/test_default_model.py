@@ -5,12 +5,12 @@ import pytest
 import synthetic_channel as synthetic
 from synthetic_channel import HEIGHT
 
-from pinnbeds.problems.tinn import models
-from pinnbeds.problems.tinn.drift import detrended
-from pinnbeds.problems.tinn.fields import Velocity
-from pinnbeds.problems.tinn.folds import folds
-from pinnbeds.problems.tinn.grid import interpolated, resampled
-from pinnbeds.problems.tinn.settings import Recipe
+from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.models import kinds as models
+from pinnbeds.channel.models.drift import detrended
+from pinnbeds.channel.models.fields import Velocity
+from pinnbeds.channel.models.folds import folds
+from pinnbeds.channel.models.grid import interpolated, resampled
 
 RECIPE = Recipe.model_validate(synthetic.DOCUMENT)
 

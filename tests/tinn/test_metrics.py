@@ -7,11 +7,11 @@ import synthetic_channel as synthetic
 from click.testing import CliRunner
 from sklearn import metrics as reference
 
+from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.models import metrics
+from pinnbeds.channel.models.fields import Estimate, density
 from pinnbeds.cli.tinn import compare
 from pinnbeds.errors import InputError
-from pinnbeds.problems.tinn import metrics
-from pinnbeds.problems.tinn.fields import Estimate, density
-from pinnbeds.problems.tinn.settings import Recipe
 
 RECIPE = Recipe.model_validate(synthetic.DOCUMENT)
 

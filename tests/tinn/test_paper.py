@@ -4,11 +4,12 @@ import synthetic_channel as synthetic
 from sklearn.ensemble import RandomForestRegressor
 from synthetic_channel import HEIGHT
 
-from pinnbeds.problems.tinn import forest, models, paper
-from pinnbeds.problems.tinn.features import training_points
-from pinnbeds.problems.tinn.fields import Velocity, density
-from pinnbeds.problems.tinn.metrics import Truth
-from pinnbeds.problems.tinn.settings import Recipe
+from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.models import forest, paper
+from pinnbeds.channel.models import kinds as models
+from pinnbeds.channel.models.features import training_points
+from pinnbeds.channel.models.fields import Velocity, density
+from pinnbeds.channel.models.metrics import Truth
 from pinnbeds.training.backend import dde, precision
 from pinnbeds.training.epochs import EpochAdam
 

@@ -1,0 +1,1 @@
+"""Packed beds: all that knows of them."""

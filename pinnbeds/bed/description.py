@@ -1,0 +1,49 @@
+"""How a bed case was understood, for ``pinnbeds check``."""
+
+from collections.abc import Iterator
+
+from pinnbeds.bed.case import WALL_NAMES
+from pinnbeds.bed.model import UNITS, Wall
+from pinnbeds.bed.study import Condition, Study
+
+
+def describe(study: Study) -> Iterator[tuple[str, str]]:
+    yield "unknowns", ", ".join(study.bounds)
+    shown: dict[str, str] = {}
+    for condition in study.conditions:
+        if len(study.conditions) > 1:
+            yield "condition", condition.name + (" (held out)" if condition.held_out else "")
+        lines = dict(_setting(condition))
+        yield from ((label, text) for label, text in lines.items() if shown.get(label) != text)
+        yield from condition.observations.description
+        shown = lines
+
+
+def _setting(condition: Condition) -> Iterator[tuple[str, str]]:
+    bed, settings = condition.bed, condition.settings
+    yield (
+        "bed",
+        f"{settings.bed.shape}, {'r' if bed.radial else 'x'} from {bed.span[0]:g} to {bed.span[1]:g} m, "
+        f"{bed.length:g} m long, open sections of {bed.inlet_section:g} and {bed.outlet_section:g} m"
+        + "".join(f", {end} unknown" for end in bed.unknown_ends),
+    )
+    local = (
+        f", density following the local pressure ({bed.pressure_at} given)" if bed.working_pressure else ""
+    )
+    yield "fluid", (settings.fluid.name or "constant properties") + local
+    yield "inlet", f"{bed.mass_flux:.5g} kg/(m^2 s) at {bed.inlet_temperature:g} K"
+    names = WALL_NAMES[settings.bed.shape]
+    yield (
+        "walls",
+        "; ".join(f"{name} {_wall(wall)}" for name, wall in zip(names, bed.walls, strict=True) if name),
+    )
+    if given := [f"{name} {value:g} {UNITS[name]}" for name, value in condition.stated.items()]:
+        yield "given", ", ".join(given)
+
+
+def _wall(wall: Wall) -> str:
+    if wall.temperature:
+        return f"at {wall.temperature:g} K"
+    if wall.ambient:
+        return f"exchanging heat with {wall.ambient:g} K"
+    return f"giving {wall.heat_flux:g} W/m^2" if wall.heat_flux else "passing no heat"

@@ -1,0 +1,1 @@
+"""The bed as a physics-informed network."""

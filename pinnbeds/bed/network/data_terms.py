@@ -1,0 +1,124 @@
+"""The observations as residuals, with the nuisance unknowns that they bring."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from pinnbeds.bed.model import PROFILES, Parameters
+from pinnbeds.bed.network.fields import inside, observable
+from pinnbeds.bed.study import Condition
+from pinnbeds.io.tables.table import SI
+from pinnbeds.physics.jet import Jet
+from pinnbeds.training.formulation import Group, Jets, Term, Unknown
+
+UNITS = SI | {"pressure_drop": SI["p"]}
+FEW = 10
+"""Fewer readings than this cannot show their own scatter."""
+FEW_ACCURACY, DROP_ACCURACY = 0.01, 0.005
+"""Where none is stated, as a share of the field's range."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Readings of one kind. They match ``gain * model + offset``, where those unknowns are named."""
+
+    kind: str
+    x: np.ndarray
+    y: np.ndarray
+    value: np.ndarray
+    weight: np.ndarray
+    group: Group
+    stated: bool
+    """Whether ``weight`` comes from a stated accuracy."""
+    offset: Unknown | None = None
+    gain: Unknown | None = None
+
+    def reading(self, model: Any, parameters: Parameters) -> Any:
+        scaled = model * parameters[self.gain.name] if self.gain else model
+        return scaled + parameters[self.offset.name] if self.offset else scaled
+
+    def thinned(self, most: int) -> "Series":
+        if len(self.x) <= most:
+            return self
+        keep = np.random.default_rng(0).permutation(len(self.x))[:most]
+        return replace(self, x=self.x[keep], y=self.y[keep], value=self.value[keep], weight=self.weight[keep])
+
+    def term(self, condition: Condition) -> Term:
+        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
+            return [
+                self.reading(observable(self.kind, condition.bed, x, fields, parameters), parameters)
+                - self.value
+            ]
+
+        return Term(self.kind, self.x, self.y, residuals, self.weight, self.group)
+
+
+def series(condition: Condition) -> Iterator[Series]:
+    bed, observations = condition.bed, condition.observations
+    speed = bed.mass_flux / bed.fluid.density(condition.typical_temperature)
+    ranges = {"T": condition.temperature_scale, "u": speed, "v": speed, "p": condition.drop or 1.0}
+    for kind, samples in observations.samples.items():
+        stated = samples.accuracy is not None
+        nominal = (
+            samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
+        )
+        least = 1.0 if stated else FEW_ACCURACY if len(nominal) < FEW else 1e-4
+        group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
+        x, y = inside(bed, samples.x, samples.y)
+        whole = Series(kind, x, y, samples.value, np.sqrt(samples.weight) / nominal, group, stated)
+        if kind != "p":
+            yield whole
+            continue
+        # A packing is looser at its ends, so the interior's gradient overstates the drop. A stated drop
+        # therefore sets the scale, and the interior's pressures only the shape.
+        gain = Unknown(f"{condition.name}/pressure_gain", 1.0, 1.0) if observations.pressure_drop else None
+        for source in np.unique(samples.source):
+            own = samples.source == source
+            level = np.mean(whole.value[own] - ranges["p"] * (1 - y[own] / bed.length))
+            offset = Unknown(f"{condition.name}/pressure_offset_{source}", float(level), ranges["p"])
+            yield Series(
+                kind, x[own], y[own], whole.value[own], whole.weight[own], group, stated, offset, gain
+            )
+    if drop := observations.pressure_drop:
+        accuracy = observations.pressure_drop_accuracy
+        nominal_drop = accuracy or DROP_ACCURACY * drop
+        # One group for all conditions, whose scatter then shows how well one law serves them.
+        group = Group("pressure_drop", 1.0, 1 / DROP_ACCURACY)
+        at = np.array([np.mean(bed.span)]), np.zeros(1)
+        yield Series(
+            "pressure_drop", *at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy)
+        )
+
+
+def end_profiles(condition: Condition) -> list[Unknown]:
+    """The coefficients of each unknown end's profiles, scaled by the width of their prior."""
+    bed, rise = condition.bed, condition.temperature_scale
+    conductivity = condition.given.get("conductivity", 1.0)
+    sizes = {
+        "inlet_temperature": rise,
+        "outlet_heat_flux": 3 * rise * conductivity / min(bed.width, bed.length),
+        "inlet_pressure": 0.05,
+        "outlet_pressure": 0.05,
+    }
+    found = [
+        (f"{name}_{k}", size / (1 + k) ** 1.5)
+        for name, size in sizes.items()
+        if name.startswith(bed.unknown_ends)
+        for k in PROFILES[name]
+    ]
+    return [Unknown(f"{condition.name}/{name}", 0.0, scale) for name, scale in found]
+
+
+def prior(unknowns: list[Unknown], condition: Condition) -> Term:
+    """Where the data say nothing of an end, its profiles stay smooth and their doubt reaches the errors."""
+    rows = np.diag([1 / unknown.slope(0.0) for unknown in unknowns])
+
+    def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
+        return [reduce(add, (parameters[u.name] * row for u, row in zip(unknowns, rows, strict=True)))]
+
+    x, y = np.full(len(unknowns), np.mean(condition.bed.span)), np.zeros(len(unknowns))
+    return Term("prior", x, y, residuals, group=Group(f"{condition.name} prior", 1.0, 0.0))

@@ -1,0 +1,55 @@
+"""One condition of a bed as a formulation: geometry, network, output transform, residuals and unknowns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from pinnbeds.bed.network.data_terms import Series, end_profiles, prior
+from pinnbeds.bed.network.layout import Layout
+from pinnbeds.bed.network.physics_terms import physics_terms
+from pinnbeds.bed.study import Condition
+from pinnbeds.physics.jet import Jet
+from pinnbeds.training.backend import dde
+from pinnbeds.training.formulation import Formulation, Jets, Term, Unknown
+
+V = TypeVar("V")
+
+
+def own(condition: Condition, parameters: Mapping[str, V]) -> dict[str, V]:
+    """The shared parameters, and the condition's own under their plain names too."""
+    prefix = f"{condition.name}/"
+    return {name.removeprefix(prefix): value for name, value in parameters.items()} | dict(parameters)
+
+
+def formulate(
+    condition: Condition,
+    layout: Layout,
+    shared: Sequence[Unknown],
+    data: Sequence[Series],
+    rng: np.random.Generator,
+) -> Formulation:
+    bed, profiles = condition.bed, end_profiles(condition)
+
+    def local(function: Any) -> Any:
+        def call(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> Any:
+            return function(x, y, fields, own(condition, parameters))
+
+        return call
+
+    terms: list[Term] = [replace(term, residuals=local(term.residuals)) for term in physics_terms(layout)]
+    terms += [series.term(condition) for series in data]
+    if profiles:
+        terms.append(prior(profiles, condition))
+    nuisances = dict.fromkeys(u for series in data for u in (series.offset, series.gain) if u)
+    return Formulation(
+        network=layout.network(rng),
+        transform=local(layout.transform),
+        terms=terms,
+        unknowns=[*shared, *nuisances, *profiles],
+        geometry=dde.geometry.Rectangle(
+            [bed.span[0], -bed.inlet_section], [bed.span[1], bed.length + bed.outlet_section]
+        ),
+        given=condition.given,
+    )

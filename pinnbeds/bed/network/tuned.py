@@ -1,0 +1,87 @@
+"""The default method: a coarse network finds the unknowns, and one fitted to them sharpens them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pinnbeds.bed.network.data_terms import Series, series
+from pinnbeds.bed.network.formulate import formulate, own
+from pinnbeds.bed.network.layout import TEMPERATURES, Layout
+from pinnbeds.bed.network.trained import Trained
+from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.unknowns import shared_unknowns
+from pinnbeds.progress import Progress
+from pinnbeds.training.formulation import Formulation
+from pinnbeds.training.levenberg_marquardt import RIGID, Fit, levenberg_marquardt
+from pinnbeds.training.model import Model, new_variables
+from pinnbeds.training.transfer import transferred
+
+_COARSE, _FINE = 0.65, (1.0, 1.35, 1.8)
+_MOST_WEIGHTS = 4000
+_MOST_ROWS = 60_000
+"""Of one kind, over all conditions."""
+
+
+@dataclass(frozen=True)
+class Inversion:
+    fit: Fit
+    trained: list[Trained]
+    data: list[list[Series]]
+    """Like ``trained``, for each fitted condition."""
+
+
+def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversion]:
+    """Ever finer fits, each started from the last, for as long as the caller wants another."""
+    rng, conditions = np.random.default_rng(seed), study.fitted
+    shared = shared_unknowns(study)
+    full = [[s.thinned(_MOST_ROWS // len(conditions)) for s in series(c)] for c in conditions]
+    last: Inversion | None = None
+
+    def report(row: dict[str, float]) -> None:
+        values = ", ".join(f"{u.name} {row[u.name]:.4g}" for u in shared)
+        progress(f"physics weight {row['physics_weight']:.0e}: {values}")
+
+    for resolution in (_COARSE, *_FINE):
+        data = full if last else [[s.thinned(1000) for s in kinds] for kinds in full]
+        found = last.fit.values if last else {}
+        estimate = {u.name: found.get(u.name, u.start) for u in shared}
+        layouts = [_layout(condition, estimate, resolution) for condition in conditions]
+        formulations = [
+            formulate(c, layout, shared, d, rng)
+            for c, layout, d in zip(conditions, layouts, data, strict=True)
+        ]
+        if resolution > _FINE[0] and max(f.network.size for f in formulations) > _MOST_WEIGHTS:
+            return
+        unknowns = list(dict.fromkeys(u for f in formulations for u in f.unknowns))
+        variables = new_variables(unknowns, {u.name: u.theta(found[u.name]) for u in unknowns if found})
+        models = [Model(formulation, variables) for formulation in formulations]
+        if last:
+            for model, old in zip(models, last.trained, strict=True):
+                model.net.flat.assign(_carried(old, model.formulation))
+            fit = levenberg_marquardt(models, RIGID, callback=report)
+            fit = replace(fit, history=last.fit.history + fit.history)
+        else:
+            fit = levenberg_marquardt(models, tolerance=0.02, callback=report)
+        trained = [
+            Trained(layout, m.formulation.network, m.net.flat.numpy(), c.given | own(c, fit.values))
+            for c, layout, m in zip(conditions, layouts, models, strict=True)
+        ]
+        last = Inversion(fit, trained, data)
+        if resolution != _COARSE:
+            yield last
+
+
+def _layout(condition: Condition, estimate: dict[str, float], resolution: float) -> Layout:
+    return Layout(condition.bed, condition.given | estimate, condition.temperature_scale, resolution)
+
+
+def _carried(old: Trained, new: Formulation) -> np.ndarray:
+    terms = {term.name: (term.x, term.y) for term in new.terms}
+    points = {
+        name: terms[f"energy in {region}"]
+        for region, name in TEMPERATURES.items()
+        if name in new.network.outputs
+    }
+    points |= dict.fromkeys(("stream", "potential", "drop"), terms["Darcy"])
+    return transferred(old.network, old.weights, new.network, points)

@@ -1,0 +1,1 @@
+"""The pore-scale simulator, which resolves every pebble."""

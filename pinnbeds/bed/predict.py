@@ -1,0 +1,77 @@
+"""A stored bed, restored and evaluated at new points."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pinnbeds.bed.build import read_bed, with_local_density
+from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.model import Bed
+from pinnbeds.bed.network.data_terms import UNITS
+from pinnbeds.bed.network.paper_network import PaperNetwork
+from pinnbeds.bed.network.trained import Trained
+from pinnbeds.bed.readings.points import read_points
+from pinnbeds.errors import InputError
+from pinnbeds.io.arrays import under
+from pinnbeds.io.case import Case, suggestion
+from pinnbeds.io.result import Result
+
+
+@dataclass(frozen=True)
+class Predictor:
+    settings: BedCase
+    bed: Bed
+    network: Trained | PaperNetwork
+    kinds: tuple[str, ...]
+    axes: list[list[str]]
+
+    @classmethod
+    def restore(cls, result: Result, condition: object = None, **others: Any) -> "Predictor":
+        if others:
+            raise InputError(f"{next(iter(others))}: a packed bed's only option is condition")
+        names = list(result.summary["conditions"])
+        name = (
+            names[0] if condition is None and len(names) == 1 else "" if condition is None else str(condition)
+        )
+        if name not in names:
+            remedy = suggestion(name, names)
+            raise InputError(f"condition: name one that was fitted, as --set condition=NAME: {remedy}")
+        stored = result.summary["conditions"][name]
+        case = Case(Path("summary.json"), (("summary.json", stored["case"]),))
+        settings = case.validate(BedCase)
+        bed = read_bed(case, settings, stored["measured_temperatures"])
+        bed = with_local_density(case, settings, bed, stored["apparent_pressure_drop"] or 0.0)
+        bed = replace(bed, reference_temperature=stored["reference_temperature"])
+        arrays = under(str(names.index(name)), result.model)
+        network = (
+            PaperNetwork.restore(arrays)
+            if settings.training.method == "paper"
+            else Trained.restore(bed, arrays)
+        )
+        has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
+        return cls(
+            settings, bed, network, ("p",) * has_pressure + ("T", "u", "v", "rho"), stored.get("axes", [])
+        )
+
+    def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
+        """For points in the frame of the case's own data files."""
+        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes)
+        return self.at(x, y, str(source) if isinstance(source, Path) else "points")
+
+    def at(self, x: np.ndarray, y: np.ndarray, name: str = "points") -> pd.DataFrame:
+        """For points in the bed's frame. Those outside the bed get empty cells."""
+        bed = self.bed
+        inside = np.maximum(np.abs(x - np.mean(bed.span)) / bed.width, np.abs(y / bed.length - 0.5)) <= 0.5001
+        if len(x) and not inside.any():
+            raise InputError(
+                f"{name}: no point lies in the bed, which spans {bed.span[0]:g} to {bed.span[1]:g} m across "
+                f"and 0 to {bed.length:g} m along: check the units"
+            )
+        table = {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
+        for kind, values in self.network.at(x[inside], y[inside], *self.kinds).items():
+            table[f"{kind} ({UNITS[kind]})"] = column = np.full(len(x), np.nan)
+            column[inside] = values
+        return pd.DataFrame(table)

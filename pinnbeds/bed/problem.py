@@ -1,0 +1,52 @@
+"""The packed bed of Wang et al. (2024): effective parameters from pressures and temperatures."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pinnbeds.bed.description import describe
+from pinnbeds.bed.study import Study, read_study
+from pinnbeds.io.case import Case
+from pinnbeds.problems.base import Inputs, Problem
+from pinnbeds.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from pinnbeds.io.result import Result
+
+
+class PackedBed(Problem[Study]):
+    name = "packed-bed"
+
+    def read(self, case: Case) -> Inputs[Study]:
+        study = read_study(case)
+        files = [file for condition in study.conditions for file in condition.files]
+        return Inputs(study, files, list(describe(study)))
+
+    def solve(self, study: Study, seed: int, progress: Progress) -> "Result":
+        progress("loading DeepXDE")
+        from pinnbeds.bed.solve import solve
+
+        return solve(study, seed, progress)
+
+    def predict(
+        self, result: "Result", sources: Sequence["Path | pd.DataFrame"], **options: Any
+    ) -> Iterator["pd.DataFrame"]:
+        from pinnbeds.bed.predict import Predictor
+
+        return map(Predictor.restore(result, **options).of_table, sources)
+
+    def evaluate(self, result: "Result", points: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
+        from pinnbeds.bed.predict import Predictor
+
+        return Predictor.restore(result, **options).at(*points[["x (m)", "y (m)"]].to_numpy(float).T)
+
+    def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
+        from pinnbeds.bed.figures.run import figures
+
+        return figures(result)
+
+
+PROBLEM = PackedBed()

@@ -1,0 +1,1 @@
+"""From users' files to readings in the bed's own frame."""

@@ -1,0 +1,132 @@
+"""One file's readings, in SI and in the bed's frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pinnbeds.bed.case import BedSection
+from pinnbeds.bed.readings import checks
+from pinnbeds.bed.readings.axes import Placement, in_bed
+from pinnbeds.bed.readings.fit import sample_fit
+from pinnbeds.bed.readings.footers import count_footers
+from pinnbeds.bed.readings.positions import locate, raw_coordinates
+from pinnbeds.bed.readings.runs import require_one_run
+from pinnbeds.bed.readings.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
+from pinnbeds.bed.readings.units import Clues
+from pinnbeds.bed.readings.weights import at_most_judged
+from pinnbeds.errors import InputError
+from pinnbeds.io.case import Case
+from pinnbeds.io.tables import Table
+from pinnbeds.io.tables.table import listed
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Arrays over the rows that lie in the bed. A row without a reading of a kind holds NaN there."""
+
+    x: np.ndarray
+    y: np.ndarray
+    depth: np.ndarray | None
+    values: dict[str, np.ndarray]
+    accuracy: dict[str, np.ndarray]
+    description: list[tuple[str, str]]
+    notes: list[str]
+    placement: Placement
+
+
+def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) -> Readings:
+    measured = [key for key in MEASURED if key in table and np.isfinite(table.columns[key].values).any()]
+    has_reading = _with_readings(table, measured)
+    footers = count_footers(table)
+    has_reading[len(table) - footers :] = False
+    coordinates, placement, inferred = locate(
+        table, np.flatnonzero(has_reading), data, bed, measured == ["p"]
+    )
+    checks.require_one_time(table, np.flatnonzero(has_reading), coordinates)
+    require_one_run(table, np.flatnonzero(has_reading), coordinates, measured)
+    x, y = placement.place(coordinates, bed)
+    rows = np.flatnonzero(in_bed(x, y, bed) & has_reading)
+    within = int((in_bed(x, y, bed, sections=True) & has_reading).sum())
+    x, y, coordinates = x[rows], y[rows], {key: values[rows] for key, values in coordinates.items()}
+
+    factors: dict[str, dict] = {key: {key: 1.0} for key in ("p", "T") if key in measured}
+    factors |= placement.velocities(coordinates, bed, measured)
+    used = list(dict.fromkeys(key for parts in factors.values() for key in parts))
+    clues = Clues(case, table, in_metres=inferred == dict.fromkeys(coordinates, "m"))
+    for key in (key for key in used if table.columns[key].unit is None):
+        known = np.isfinite(raw := table.columns[key].values[rows])
+        inferred[key] = clues.unit(key, x[known], y[known], raw[known])
+    table = replace(
+        table, columns=table.columns | {k: replace(table.columns[k], unit=u) for k, u in inferred.items()}
+    )
+
+    values, accuracy = {}, {}
+    for kind, parts in factors.items():
+        values[kind] = np.sum([factor * _si(table, key, data)[rows] for key, factor in parts.items()], axis=0)
+        known = np.flatnonzero(np.isfinite(values[kind]))
+        if (key := f"{next(iter(parts))}_accuracy") in table:
+            accuracy[kind] = _si(table, key, data)[rows]
+            checks.require_positive(table, key, accuracy[kind][known], rows[known], "a positive accuracy")
+            used.append(key)
+        if kind == "T":
+            checks.require_positive(table, "T", values["T"][known], rows[known], "above absolute zero")
+        elif kind == "u" and "v" not in factors:
+            checks.require_cross_flow(table, next(iter(parts)), values["u"][known], clues.inlet_speed)
+        elif check := {"p": checks.require_pressure, "v": checks.require_velocity}.get(kind):
+            some = at_most_judged(known)
+            check(table, sample_fit(coordinates, some, placement, bed), values[kind][some])
+
+    counts = {
+        "in the open sections": within - len(rows),
+        "outside": has_reading.sum() - within,
+        "masked by the exporter": (~table.valid).sum(),
+        "of statistics under the readings": footers,
+    }
+    left_out = [f"{count:,} {where}" for where, count in counts.items() if count]
+    description = [
+        ("data file", f"{table.name} ({table.format}, {len(table):,} rows)"),
+        ("columns", ", ".join(_described(table, key, key in inferred) for key in (*coordinates, *used))),
+        ("axes", str(placement)),
+        ("points", ", ".join([f"{len(rows):,} in the bed", *left_out])),
+    ]
+    read = {table.columns[key].header for key in (*coordinates, *used)}
+    if ignored := [header for header in table.sheet.headers if header and header not in read]:
+        description.insert(2, ("ignored columns", listed(ignored, 20)))
+    notes = [f"{table.name}: points left out: {', '.join(left_out)}"] if left_out else []
+    empty = [table.columns[key].header for key in MEASURED if key in table and key not in measured]
+    notes += [f"{table.name}: column {header!r} has no values" for header in empty]
+    if "p" in inferred:
+        notes.append(
+            f'{table.name}: the pressure has no unit, and was read as Pa: units.p = "Pa" confirms it'
+        )
+    return Readings(x, y, placement.depth(coordinates), values, accuracy, description, notes, placement)
+
+
+def _with_readings(table: Table, measured: list[str]) -> np.ndarray:
+    if not measured:
+        raw_coordinates(table)  # the graver fault, if both are missing
+        raise table.missing("T", "readings of pressure, temperature or velocity")
+    found = table.valid & np.any([np.isfinite(table.columns[key].values) for key in measured], axis=0)
+    if not found.any():
+        raise InputError(f"{table.name}: every row is masked: export points that lie in the mesh")
+    return found
+
+
+def _si(table: Table, key: str, data: DataSection) -> np.ndarray:
+    """An accuracy without a unit has that of its reading."""
+    column, reading = table.columns[key], key.removesuffix("_accuracy")
+    unit = column.unit or table.columns[reading].unit
+    if not (reading == "p" and is_kinematic(unit)):
+        return table.si(key, unit, difference=key != reading)
+    if data.density is None:
+        raise InputError(
+            f"{table.name}: column {column.header!r} is a kinematic pressure, in {KINEMATIC_UNIT}: "
+            'set the solver\'s density, as density = "1.2 kg/m^3", under [data] in case.toml'
+        )
+    return column.values * data.density
+
+
+def _described(table: Table, key: str, inferred: bool) -> str:
+    column = table.columns[key]
+    unit = f" in {column.unit}" if column.unit else ""
+    return f"{key} = {column.header!r}{unit}{' (inferred)' if inferred else ''}"

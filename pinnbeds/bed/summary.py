@@ -1,0 +1,173 @@
+"""A bed's answer in the shapes that results are stored in."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pinnbeds.bed.dataset import bed_dataset
+from pinnbeds.bed.model import UNITS
+from pinnbeds.bed.network import data_terms
+from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.trust.estimates import Estimate
+from pinnbeds.bed.trust.substitution import GRID, Substitution
+from pinnbeds.bed.trust.tiles import DENSE
+from pinnbeds.physics.norms import rms
+
+
+def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> dict[str, Any]:
+    """An undetermined unknown gets no value, so that none can be copied into a design."""
+
+    def entry(name: str) -> dict[str, Any]:
+        determined = found[name].determined if found else True
+        value, std = (values[name], found[name].std if found else None) if determined else (None, None)
+        return {"value": value, "std": std, "unit": UNITS[name], "determined": determined}
+
+    return {
+        "parameters": {name: entry(name) for name in values},
+        "correlation": {name: {other: e.correlation[other] for other in found} for name, e in found.items()},
+    }
+
+
+def substituted(study: Study, checks: list[Substitution], unseen: list[Substitution]) -> dict[str, Any]:
+    """Over several conditions, each verified quantity is that of the condition which matches worst."""
+    each = [_verification(check) for check in checks]
+    return {
+        "verification": {
+            key: max((own[key] for own in each if key in own), key=_miss) for first in each for key in first
+        },
+        "misfit": {
+            kind: {"points": len(error), "rms": rms(error), "unit": data_terms.UNITS[kind]}
+            for kind in "pTuv"
+            if len(error := _errors(checks, kind))
+        },
+        "headline": list(_headline(checks, unseen)),
+        "solver_disagreement": np.max([check.disagreement for check in checks]),
+        "operating": _operating(checks[0]) if len(checks) == 1 else {},
+        "notes": list(dict.fromkeys(note for c in study.conditions for note in _notes(c, study))),
+        "conditions": {
+            c.name: {
+                "case": c.case.document,
+                "axes": [list(axes) for axes in c.observations.axes],
+                "measured_temperatures": c.measured,
+                "apparent_pressure_drop": c.drop,
+                "reference_temperature": c.bed.reference_temperature,
+            }
+            for c in study.fitted
+        },
+    }
+
+
+def _miss(entry: dict[str, Any]) -> float:
+    return abs(entry["model"] / entry["data"] - 1) if entry["data"] and entry["model"] else -1.0
+
+
+def _headline(checks: list[Substitution], unseen: list[Substitution]) -> Iterator[list[str]]:
+    for label, group in (("", checks), ("held out: ", unseen)):
+        for kind in "pT":
+            if len(error := _errors(group, kind)):
+                yield [f"{label}rms misfit of {kind}", f"{rms(error):.3g} {data_terms.UNITS[kind]}"]
+    if (worst := max((_miss(_verification(check)["pressure_drop"]) for check in unseen), default=-1)) >= 0:
+        yield ["held out: worst miss of the pressure drop", f"{worst:.1%}"]
+
+
+def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
+    condition, observations = check.condition, check.condition.observations
+    drop = observations.pressure_drop
+    pressures = check.of("p")
+    if drop is None and condition.drop:
+        # The drop of the model's own profile, scaled to fit the pressures.
+        model, data = (
+            np.concatenate([v - v.mean() for v in values])
+            for values in zip(*((c.solver, c.series.value) for c in pressures), strict=True)
+        )
+        drop = check.solution.pressure_drop * float(model @ data / (model @ model))
+    known = drop is not None or "permeability" in condition.stated
+    # A few sensors need not be where the bed is hottest.
+    sensors = [c for c in check.of("T") if len(c.solver) < DENSE]
+    found = {
+        "pressure_drop": (check.solution.pressure_drop if known else None, drop, "Pa"),
+        "max_temperature": (
+            check.solution.max_temperature,
+            None if sensors else observations.max_temperature,
+            "K",
+        ),
+    }
+    if sensors:
+        found["hottest_sensor"] = sensors[0].solver.max(), sensors[0].series.value.max(), "K"
+    return {name: dict(zip(("model", "data", "unit"), entry, strict=True)) for name, entry in found.items()}
+
+
+def _operating(check: Substitution) -> dict[str, float | None]:
+    bed, section = check.condition.bed, check.condition.settings.bed
+    mean = float(check.solver["T"].mean())
+    return {
+        "velocity": check.condition.settings.inlet.velocity or bed.inlet_velocity,
+        "temperature": bed.inlet_temperature,
+        "mean_temperature": mean,
+        "fluid_conductivity": bed.fluid.conductivity(mean),
+    } | section.model_dump(include={"porosity", "pebble_diameter", "pebble_conductivity"})
+
+
+def _notes(condition: Condition, study: Study) -> Iterator[str]:
+    bed, observations = condition.bed, condition.observations
+    yield from observations.notes
+    if observations.pressure_drop and not observations.pressure_drop_accuracy:
+        yield f"pressure_drop has no stated accuracy, so its error is taken as {data_terms.DROP_ACCURACY:.1%}"
+    for kind, samples in observations.samples.items():
+        if samples.accuracy is None and len(samples.x) < data_terms.FEW:
+            yield (
+                f"the few readings of {kind} have no stated accuracy, so their error is taken as at least "
+                f"{data_terms.FEW_ACCURACY:.0%} of its range"
+            )
+    if condition.pressure_doubt:
+        yield (
+            "fluid.pressure is taken as the bed's mean, and the errors allow for it being the inlet's or the "
+            "outlet's: set fluid.pressure_at to narrow them"
+        )
+    if "conductivity_slope" in {*study.bounds, *condition.stated}:
+        yield f"conductivity is the value at {bed.reference_temperature:g} K"
+
+
+def fields(checks: list[Substitution]) -> xr.Dataset:
+    sets = [
+        bed_dataset(c.condition.bed, GRID, c.network | {f"{k}_solver": v for k, v in c.solver.items()})
+        for c in checks
+    ]
+    if len(sets) == 1:
+        return sets[0]
+    return xr.concat(
+        sets, pd.Index([c.condition.name for c in checks], name="condition", dtype=object), join="outer"
+    )
+
+
+def tables(checks: list[Substitution], unseen: list[Substitution]) -> dict[str, pd.DataFrame]:
+    found = {"observations": pd.concat(map(_observations, checks), ignore_index=True)}
+    if len(checks) + len(unseen) > 1:
+        found["conditions"] = pd.DataFrame(map(_condition_row, checks + unseen))
+    return found
+
+
+def _observations(check: Substitution) -> pd.DataFrame:
+    """Pressures are above the outlet's, whatever the data's own zero."""
+    parts = [pd.DataFrame({key: pd.Series(dtype=float) for key in ("x", "y", "data", "model", "solver")})]
+    for c in (c for c in check.comparisons if c.series.kind != "pressure_drop"):
+        zero = check.solution.parameters[c.series.offset.name] if c.series.offset else 0.0
+        readings = {"data": c.series.value - zero, "model": c.network - zero, "solver": c.solver - zero}
+        parts.append(pd.DataFrame({"kind": c.series.kind, "x": c.series.x, "y": c.series.y} | readings))
+    table = pd.concat(parts[1:] or parts, ignore_index=True).assign(condition=check.condition.name)
+    return table.reindex(columns=["condition", "kind", *parts[0]])
+
+
+def _condition_row(check: Substitution) -> dict[str, Any]:
+    row: dict[str, Any] = {"condition": check.condition.name, "held out": check.condition.held_out}
+    for name, entry in _verification(check).items():
+        row |= {f"{name} {side} ({entry['unit']})": entry[side] for side in ("model", "data")}
+    errors = _errors([check], "T")
+    return row | {"T rms error (K)": rms(errors) if len(errors) else None}
+
+
+def _errors(checks: list[Substitution], kind: str) -> np.ndarray:
+    return np.concatenate([[], *(c.solver - c.series.value for check in checks for c in check.of(kind))])

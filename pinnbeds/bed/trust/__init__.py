@@ -1,0 +1,1 @@
+"""Whether a bed's fit can be trusted, and how far."""

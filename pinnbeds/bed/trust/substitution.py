@@ -1,0 +1,93 @@
+"""The parameters substituted into the finite-element model (Wang et al., section 4.1), beside the network."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from pinnbeds.bed.elements.mesh import BedMesh
+from pinnbeds.bed.elements.solver import BedSolution, solve_bed
+from pinnbeds.bed.network.data_terms import Series, series
+from pinnbeds.bed.study import Condition
+from pinnbeds.physics.norms import rms
+
+GRID = 65
+KINDS = ("p", "T", "u", "v", "energy_residual")
+_TOLERANCE = 3e-5
+
+
+class Fields(Protocol):
+    """A trained network."""
+
+    @property
+    def parameters(self) -> dict[str, float]: ...
+
+    def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]: ...
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What one series would read according to the network and to the solver."""
+
+    series: Series
+    network: np.ndarray
+    solver: np.ndarray
+
+
+@dataclass(frozen=True)
+class Substitution:
+    condition: Condition
+    solution: BedSolution
+    comparisons: list[Comparison]
+    network: dict[str, np.ndarray]
+    solver: dict[str, np.ndarray]
+    """Like ``network``, fields on ``bed.grid(GRID)``, flattened from shape (y, x)."""
+
+    def of(self, kind: str) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.series.kind == kind]
+
+    @property
+    def disagreement(self) -> float:
+        """The larger root-mean-square difference in pressure or temperature, as a share of its range.
+
+        The grid's rim is left out, since the temperature has no single value in its corners.
+        """
+        ranges = {"p": self.solution.pressure_drop, "T": self.condition.temperature_scale}
+        gaps = [
+            (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges
+        ]
+        return float(np.max([rms(gap) for gap in gaps]))  # the built-in max would drop a NaN
+
+
+def substitute(
+    condition: Condition, fields: Fields, data: list[Series], refinement: float = 1.0
+) -> Substitution:
+    bed, parameters = condition.bed, fields.parameters
+    mesh = BedMesh(bed, parameters, refinement)
+    start = fields.at(*mesh.whole.doflocs, "T")["T"]
+    start = np.where(mesh.whole.doflocs[1] < 0, bed.inlet_temperature, start)
+    start = np.maximum(start, min(condition.temperatures) / 2)
+    solution = solve_bed(mesh, parameters, start, _TOLERANCE)
+    comparisons = [
+        Comparison(s, s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters), _reading(solution, s))
+        for s in data
+    ]
+    x, y = (axis.ravel() for axis in np.meshgrid(*bed.grid(GRID)))
+    solver = {kind: solution.at(x, y, kind) for kind in ("p", "T")}
+    network = fields.at(x, y, *KINDS)
+    if bed.radial:
+        network["energy_residual"][x == 0] = np.nan  # it divides by the radius
+    return Substitution(condition, solution, comparisons, network, solver)
+
+
+def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
+    """The solver's prediction for a condition that the fit has not seen, which has no network and no grid."""
+    data = list(series(condition))
+    parameters = condition.given | values | {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
+    solution = solve_bed(BedMesh(condition.bed, parameters), parameters, tolerance=_TOLERANCE)
+    comparisons = [Comparison(s, np.full_like(s.value, np.nan), _reading(solution, s)) for s in data]
+    return Substitution(condition, solution, comparisons, {}, {})
+
+
+def _reading(solution: BedSolution, readings: Series) -> np.ndarray:
+    return readings.reading(solution.at(readings.x, readings.y, readings.kind), solution.parameters)

@@ -1,0 +1,1 @@
+"""Supercritical channels: all that knows of them."""

@@ -1,0 +1,1 @@
+"""Models from velocity to temperature and density."""

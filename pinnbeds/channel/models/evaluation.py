@@ -1,0 +1,101 @@
+"""A model on held-out planes: its scores, and the fields that the report draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pinnbeds.channel.models.degrade import PLANAR_PIV
+from pinnbeds.channel.models.fields import Estimate, Velocity
+from pinnbeds.channel.models.kinds import Model
+from pinnbeds.channel.models.metrics import QUANTITIES, Scores, Truth, rmse
+from pinnbeds.physics import realgas
+
+_BINS = 64
+
+
+def estimates(model: Model, truth: Truth) -> list[Estimate]:
+    return [model.estimate(Velocity.of(plane)) for plane in truth.planes]
+
+
+def planar_piv_scores(model: Model, truth: Truth) -> Scores:
+    """The errors on degraded planes, and their ratio to the clean planes' errors at the same points."""
+    rng, pooled = np.random.default_rng(0), []
+    for plane in truth.planes:
+        clean = Velocity.of(plane)
+        measured = PLANAR_PIV.applied(clean, model.profile.bulk_velocity, rng)
+        best, seen = model.estimate(clean), model.estimate(measured)
+        true = measured.sampled(plane, np.array([plane.T, plane.rho, best.T, best.rho]))
+        pooled.append(np.array([*true, seen.T, seen.rho, seen.low, seen.high]).reshape(8, -1))
+    columns = np.hstack(pooled)
+    T, rho, best_T, best_rho, seen_T, seen_rho, low, high = columns[:, np.isfinite(columns).all(axis=0)]
+    return {
+        "piv_T_rmse": rmse(T, seen_T),
+        "piv_T_ratio": rmse(T, seen_T) / rmse(T, best_T),
+        "piv_rho_ratio": rmse(rho, seen_rho) / rmse(rho, best_rho),
+        "piv_coverage": float(np.mean((low <= T) & (high >= T))),
+    }
+
+
+def quantity_table(scores: Scores) -> pd.DataFrame:
+    measures = {
+        "R2": "r2",
+        "R2 of fluctuations": "fluctuation_r2",
+        "RMSE": "rmse",
+        "NRMSE": "nrmse",
+        "MAPE (%)": "mape",
+        "bulk error (%)": "bulk_error",
+    }
+    return pd.DataFrame(
+        {"quantity": f"{name} ({realgas.UNITS[name]})"}
+        | {header: scores.get(f"{name}_{key}", np.nan) for header, key in measures.items()}
+        for name in QUANTITIES
+    )
+
+
+def fields(truth: Truth, estimated: Sequence[Estimate]) -> xr.Dataset:
+    """The last central plane as maps, and all planes as joint densities and profiles."""
+    shown = max(range(len(estimated)), key=lambda i: (truth.planes[i].central, i))
+    plane, estimate = truth.planes[shown], estimated[shown]
+    maps = {
+        "T": (estimate.T, "K"),
+        "T_data": (plane.T, "K"),
+        "T_std": (estimate.std, "K"),
+        "rho": (estimate.rho, "kg/m^3"),
+        "rho_data": (plane.rho, "kg/m^3"),
+        "u": (plane.u, "m/s"),
+        "v": (plane.v, "m/s"),
+    }
+    dataset = xr.Dataset(
+        {name: (("y", "x"), a, {"units": unit}) for name, (a, unit) in maps.items() if a is not None},
+        {"x": ("x", plane.x, {"units": "m"}), "y": ("y", plane.y, {"units": "m"})},
+        {"plane": plane.source},
+    )
+    state = truth.state_of(estimated)
+    dataset.coords["height"] = ("height", truth.rows[0], {"units": "m"})
+    for wall, distance in _wall_units(truth).items():
+        dataset.coords[f"y_plus_{wall}"] = ("height", distance)
+    for name in (quantity for quantity in QUANTITIES if quantity != "P"):
+        true, unit = truth.state[name], {"units": realgas.UNITS[name]}
+        dataset[f"{name}_profile"] = ("height", truth.profile(state[name]), unit)
+        dataset[f"{name}_profile_data"] = ("height", truth.profile(true), unit)
+        edges = np.linspace(np.nanmin(true), np.nanmax(true), _BINS + 1)
+        counts = np.histogram2d(state[name], true, [edges, edges])[0]
+        axes = f"{name}_predicted", f"{name}_true"
+        dataset.coords.update({axis: (axis, (edges[1:] + edges[:-1]) / 2, unit) for axis in axes})
+        dataset[f"{name}_joint_density"] = (axes, counts / len(true) / (edges[1] - edges[0]) ** 2)
+    return dataset
+
+
+def _wall_units(truth: Truth) -> dict[str, np.ndarray]:
+    """Each row's distance from each wall. The nearest row off the wall gives its shear stress."""
+    fluid, channel = truth.flow.fluid, truth.flow.channel
+    y, u = truth.rows[0], truth.profile(truth.points([plane.u for plane in truth.planes]))
+    units = {}
+    for wall, T, distance in (("cold", channel.cold_wall, y), ("hot", channel.hot_wall, channel.height - y)):
+        rho = realgas.density(fluid.substance, T, fluid.pressure)
+        nu = realgas.viscosity(fluid.substance, rho, T) / rho
+        nearest = np.argmin(np.where(distance > 1e-6 * channel.height, distance, np.inf))
+        units[wall] = distance * np.sqrt(abs(u[nearest]) / distance[nearest] / nu)
+    return units

@@ -1,0 +1,1 @@
+"""Measured velocity frames, made fit for a model."""

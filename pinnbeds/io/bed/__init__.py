@@ -1,1 +1,0 @@
-"""A packed bed's case file, its data and its fields."""

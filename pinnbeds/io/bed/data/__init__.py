@@ -1,1 +1,0 @@
-"""The ``[data]`` of a packed-bed case. ``observations`` is the way in."""

@@ -1,1 +1,0 @@
-"""What the pore-scale simulator reads and writes."""

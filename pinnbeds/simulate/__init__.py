@@ -1,1 +1,0 @@
-"""Forward solvers: the finite-element bed, the pore-scale bed and the turbulent channel."""

@@ -1,1 +1,0 @@
-"""Flow and heat among resolved pebbles, by finite volumes with walls placed inside the cells."""
