@@ -99,7 +99,7 @@ def read_study(case: Case) -> Study:
 def _read_condition(operating: Operating) -> Condition:
     case = operating.case
     settings = case.validate(BedCase)
-    observations = read_observations(case, settings.data or DataSection(), settings.bed)
+    observations = read_observations(operating, settings.data or DataSection(), settings.bed)
     if not observations.samples and observations.pressure_drop is None:
         raise case.error("data", "there is nothing to fit: give a file or a pressure_drop")
     T = observations.samples.get("T")

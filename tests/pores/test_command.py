@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from scipy.spatial.distance import cdist
 
 from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.conditions import Operating
 from pinnbeds.bed.pores.plan import read_plan
 from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.cli import main
@@ -85,7 +86,7 @@ def done(original, tmp_path):
 def test_the_case_is_ready_to_run_and_keeps_what_was_typed(original):
     case, made = read_case(original), record(original)
     settings = case.validate(BedCase)
-    observed = read_observations(case, settings.data, settings.bed)
+    observed = read_observations(Operating(case.name, case), settings.data, settings.bed)
     assert settings.bed.porosity == pytest.approx(made["porosity"], abs=5e-5)
     assert made["porosity"] == pytest.approx(0.5, abs=0.009)
     assert observed.pressure_drop == pytest.approx(made["pressure_drop"], rel=1e-4)

@@ -5,6 +5,7 @@ import tomli_w
 from bed_cases import BLANKET
 
 from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.conditions import Operating
 from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.io.case import read_case
 
@@ -39,6 +40,6 @@ def observe(tmp_path):
         (tmp_path / "case.toml").write_text(tomli_w.dumps(TUBE if tube else SLAB))
         case = read_case(tmp_path, {key.replace("__", "."): value for key, value in settings.items()})
         valid = case.validate(BedCase)
-        return read_observations(case, valid.data, valid.bed)
+        return read_observations(Operating(case.name, case), valid.data, valid.bed)
 
     return read

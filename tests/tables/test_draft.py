@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.conditions import Operating
 from pinnbeds.bed.readings.draft import draft_case
 from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.errors import InputError
@@ -42,7 +43,9 @@ def test_the_draft_reads_once_every_placeholder_is_filled(tmp_path, field):
     case = read_case(tmp_path / "case")
     valid = case.validate(BedCase)
     assert (valid.bed.width, valid.bed.length) == pytest.approx((0.0125, 0.01), rel=0.01)
-    assert len(read_observations(case, valid.data, valid.bed).samples["T"].x) == len(field)
+    assert len(read_observations(Operating(case.name, case), valid.data, valid.bed).samples["T"].x) == len(
+        field
+    )
 
 
 def test_sizes_that_the_data_cannot_tell(tmp_path, field):

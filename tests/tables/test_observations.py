@@ -52,7 +52,7 @@ def test_an_export_may_cover_sections_that_the_case_leaves_out(observe, field):
 
 def test_a_pressure_drop_alone(observe):
     found = observe(data__file=None, data__pressure_drop="2 mbar", data__accuracy={"pressure_drop": "1 Pa"})
-    assert (found.samples, found.pressure_drop, found.pressure_drop_accuracy) == ({}, 200, 1)
+    assert (found.samples, found.pressure_drop, found.pressure_drop_accuracy.size) == ({}, 200, 1)
 
 
 def moved(field, x=None, y=None, z=None):

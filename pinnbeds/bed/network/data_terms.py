@@ -84,7 +84,7 @@ def series(condition: Condition) -> Iterator[Series]:
                 kind, x[own], y[own], whole.value[own], whole.weight[own], group, stated, offset, gain
             )
     if drop := observations.pressure_drop:
-        accuracy = observations.pressure_drop_accuracy
+        accuracy = observations.pressure_drop_accuracy and observations.pressure_drop_accuracy.of(drop)
         nominal_drop = accuracy or DROP_ACCURACY * drop
         # One group for all conditions, whose scatter then shows how well one law serves them.
         group = Group("pressure_drop", 1.0, 1 / DROP_ACCURACY)

@@ -1,11 +1,12 @@
 """A bed's observations, from users' files to weighted points in the bed's own frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import numpy as np
 
 from pinnbeds.bed.case import BedSection
+from pinnbeds.bed.conditions import Operating
 from pinnbeds.bed.readings import weights
 from pinnbeds.bed.readings.file import Readings, read_readings
 from pinnbeds.bed.readings.section import COORDINATES, KEYS, DataSection
@@ -13,6 +14,7 @@ from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.ordering import matching
 from pinnbeds.io.outputs import file_hash, written_hash
+from pinnbeds.io.stated import Accuracy
 from pinnbeds.io.tables import Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
@@ -32,6 +34,19 @@ class Samples:
     accuracy: np.ndarray | None
     source: np.ndarray
     """The index of each point's file. Each file has its own zero of pressure."""
+    scans: np.ndarray
+    """How many scans each row is the mean of."""
+    t: np.ndarray | None = None
+    """Seconds from the first scan. None in a steady case."""
+    sensor: np.ndarray | None = None
+    """The name of each row's sensor, the same in every scan, condition and file.
+
+    None for a field, and "" in the rows of a field that is read beside sensors.
+    """
+
+    def taken(self, rows: np.ndarray) -> "Samples":
+        columns = {one.name: getattr(self, one.name) for one in fields(self)}
+        return replace(self, **{name: all_[rows] for name, all_ in columns.items() if all_ is not None})
 
 
 @dataclass(frozen=True)
@@ -39,7 +54,8 @@ class Observations:
     samples: dict[str, Samples]
     """Of ``p``, ``T``, ``u`` across the flow and ``v`` along it, those that were observed."""
     pressure_drop: float | None
-    pressure_drop_accuracy: float | None
+    """As the gauge showed it, so perhaps zero or negative."""
+    pressure_drop_accuracy: Accuracy | None
     max_temperature: float | None
     """Over every row in the bed, before thinning."""
     files: list[Path]
@@ -47,9 +63,16 @@ class Observations:
     notes: list[str]
     axes: tuple[tuple[str, ...], ...] = ()
     """Each distinct set of axes that a file was read with: the flow's, then those across it."""
+    measured: bool = False
+    """Whether instruments gave the data, or a simulation."""
+    position_accuracy: float | None = None
+    labels: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The user's own name and unit for those of ``x``, ``y``, ``t``, ``p``, ``T``, ``pressure_drop`` and
+    ``flow`` that have one."""
 
 
-def read_observations(case: Case, data: DataSection, bed: BedSection) -> Observations:
+def read_observations(operating: Operating, data: DataSection, bed: BedSection) -> Observations:
+    case = operating.case
     files = _files(case, data)
     readings, unread = _read_files(files, case, data, bed)
     description = [line for one in readings for line in one.description]
@@ -62,7 +85,7 @@ def read_observations(case: Case, data: DataSection, bed: BedSection) -> Observa
             continue
         every, depth = found
         rows, weight = weights.choose(every.x, every.y, depth, every.source, bed)
-        samples[kind] = kept = _taken(every, rows, weight)
+        samples[kind] = kept = replace(every.taken(rows), weight=weight)
         hottest = float(every.value.max()) if kind == "T" else hottest
         text = f"{len(every.x):,} readings from {every.value.min():.6g} to {every.value.max():.6g} {SI[kind]}"
         text += f", thinned evenly to {len(kept.x):,}" if len(kept.x) < len(every.x) else ""
@@ -72,8 +95,19 @@ def read_observations(case: Case, data: DataSection, bed: BedSection) -> Observa
     if data.pressure_drop is not None:
         description.append(("pressure drop", f"{data.pressure_drop:.6g} Pa"))
     axes = tuple(dict.fromkeys((one.placement.flow, *one.placement.across) for one in readings))
+    drop, position = data.pressure_drop, data.accuracy.position
+    sensors = not samples or any(one.sensor is not None for one in samples.values())
     return Observations(
-        samples, data.pressure_drop, data.accuracy.pressure_drop, hottest, files, description, notes, axes
+        samples,
+        None if drop is None else float(drop),
+        (None if drop is None else drop.accuracy) or data.accuracy.pressure_drop,
+        hottest,
+        files,
+        description,
+        notes,
+        axes,
+        measured=data.kind == "measured" if data.kind else sensors,
+        position_accuracy=position.size if position else None,
     )
 
 
@@ -144,24 +178,31 @@ def _gathered(
     kind: str, readings: list[Readings], files: list[Path], data: DataSection
 ) -> tuple[Samples, np.ndarray] | None:
     """Every file's readings of one kind, and their third coordinate."""
-    parts, stated = [], getattr(data.accuracy, kind) or np.nan
+    parts, stated = [], getattr(data.accuracy, kind)
     for source, one in enumerate(readings):
         if kind in one.values and (rows := np.isfinite(one.values[kind])).any():
             own = one.accuracy[kind][rows] if kind in one.accuracy else np.full(rows.sum(), np.nan)
             depth = np.zeros(len(own)) if one.depth is None else one.depth[rows]
-            columns = one.x[rows], one.y[rows], one.values[kind][rows], np.where(np.isnan(own), stated, own)
-            parts.append((*columns, np.full(len(own), source), depth))
+            x, y, value = one.x[rows], one.y[rows], one.values[kind][rows]
+            own = np.where(np.isnan(own), np.abs(stated.of(value)), own) if stated else own
+            parts.append((x, y, value, own, np.full(len(own), source), depth, _named(x, y, depth)))
     if not parts:
         return None
-    x, y, value, accuracy, sources, depth = (np.concatenate(column) for column in zip(*parts, strict=True))
+    x, y, value, accuracy, sources, depth, names = (
+        np.concatenate(column) for column in zip(*parts, strict=True)
+    )
     if (lacking := np.isnan(accuracy)).any() and not lacking.all():
         raise InputError(
             f"{files[sources[lacking][0]]}: only some readings of {kind} have an accuracy: "
             f"set accuracy.{kind} for the others under [data] in case.toml"
         )
-    return Samples(x, y, value, np.ones(len(x)), None if lacking.all() else accuracy, sources), depth
+    ones, sensor = np.ones(len(x)), names if (names != "").any() else None
+    return Samples(x, y, value, ones, None if lacking.all() else accuracy, sources, ones, None, sensor), depth
 
 
-def _taken(every: Samples, rows: np.ndarray, weight: np.ndarray) -> Samples:
-    accuracy = None if every.accuracy is None else every.accuracy[rows]
-    return Samples(every.x[rows], every.y[rows], every.value[rows], weight, accuracy, every.source[rows])
+def _named(x: np.ndarray, y: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """A sensor without a name is known by its place."""
+    if weights.is_mesh(x, y):
+        return np.full(len(x), "")
+    places, index = np.unique(np.column_stack([x, y, depth]).round(7) + 0.0, axis=0, return_inverse=True)
+    return np.array([f"({x:g}, {y:g}, {depth:g})" for x, y, depth in places])[index]

@@ -1,21 +1,18 @@
 """The ``[data]`` table of a packed-bed case."""
 
+import os
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+import pandas as pd
+from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from pinnbeds.io.case import Section, suggestion
+from pinnbeds.io.stated import Accuracy, Stated, read_accuracy, stated
 from pinnbeds.io.tables import Settings
 from pinnbeds.io.tables.quantities import GROUPS, spelt
 from pinnbeds.io.tables.table import SI
-from pinnbeds.io.units import (
-    Density,
-    Position,
-    Pressure,
-    TemperatureDifference,
-    Velocity,
-    conversion,
-)
+from pinnbeds.io.units import Density, Position, conversion
 
 COORDINATES = ("x", "y", "z", "r")
 VELOCITIES = ("u", "v", "w", "axial", "radial")
@@ -25,8 +22,22 @@ KINEMATIC_UNIT = "m^2/s^2"
 _UNIT_KEYS = {name: si for si, name in GROUPS.items()} | {key: SI[key] for key in KEYS if key in SI}
 
 
-def _listed(names: Any) -> Any:
-    return [names] if isinstance(names, str) else names
+def _sources(entry: Any) -> tuple[Any, ...]:
+    sources = entry if isinstance(entry, list | tuple) else [entry]
+    if not all(isinstance(source, str | os.PathLike | pd.DataFrame) for source in sources):
+        raise ValueError("should be a file's name in quotes, or a list of them")
+    return tuple(source if isinstance(source, pd.DataFrame) else os.fspath(source) for source in sources)
+
+
+def _accuracy(entry: Any, si: str) -> Accuracy:
+    accuracy = read_accuracy(entry, si)
+    if accuracy.relative and accuracy.size and si in ("K", "m"):
+        raise ValueError(f"{entry!r} is ambiguous: give it in {'K' if si == 'K' else 'mm'}")
+    return accuracy
+
+
+def _in(si: str) -> PlainValidator:
+    return PlainValidator(partial(_accuracy, si=si))
 
 
 def _axis(word: Any) -> Any:
@@ -66,18 +77,25 @@ class OriginSection(Section):
 
 
 class AccuracySection(Section):
-    """Standard deviations of single readings."""
+    """One standard deviation of each instrument."""
 
-    p: Pressure | None = None
-    T: TemperatureDifference | None = None
-    u: Velocity | None = None
-    v: Velocity | None = None
-    pressure_drop: Pressure | None = None
+    p: Annotated[Accuracy, _in("Pa")] | None = None
+    T: Annotated[Accuracy, _in("K")] | None = None
+    u: Annotated[Accuracy, _in("m/s")] | None = None
+    v: Annotated[Accuracy, _in("m/s")] | None = None
+    pressure_drop: Annotated[Accuracy, _in("Pa")] | None = None
+    position: Annotated[Accuracy, _in("m")] | None = None
 
 
 class DataSection(Section):
-    file: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
-    pressure_drop: Pressure | None = None
+    file: Annotated[tuple[Any, ...], BeforeValidator(_sources)] = ()
+    """Names, patterns or DataFrames."""
+    kind: Literal["measured", "simulated"] | None = None
+    sensors: Any = None
+    """The sensor map: a file's name, a table or a DataFrame."""
+    phase: Literal["fluid", "solid"] = "fluid"
+    encoding: str | None = None
+    pressure_drop: Annotated[Stated, stated("Pa", sign="any", difference=True)] | None = None
     columns: dict[str, Any] = Field(default_factory=dict)
     units: dict[str, str] = Field(default_factory=dict)
     axes: AxesSection = Field(default_factory=AxesSection)
