@@ -8,7 +8,7 @@ import numpy as np
 from pinnbeds.bed.model import Bed, Wall
 from pinnbeds.bed.pores import heat
 from pinnbeds.bed.pores.geometry import cut
-from pinnbeds.bed.pores.grid import Grid, build_grid
+from pinnbeds.bed.pores.grid import PoreGrid, build_grid
 from pinnbeds.bed.pores.packing import Packing
 from pinnbeds.bed.pores.solver import Setup, solve
 from pinnbeds.physics.fluids import Fluid
@@ -38,10 +38,10 @@ def drag(fraction, resolution):
 def conductivity(fraction, ratio, resolution):
     """Over the gas's, from an eighth of a sphere between two isothermal planes."""
     radius, cells = _sphere(fraction, resolution)
-    grid = Grid((np.linspace(0, 0.5, cells + 1),) * 3, np.full(3, 0.5 / cells), slice(1, cells + 1))
+    grid = PoreGrid((np.linspace(0, 0.5, cells + 1),) * 3, np.full(3, 0.5 / cells), slice(1, cells + 1))
     geometry = cut(grid, Packing(np.zeros((1, 3)), np.array([radius])))
     bed = Bed((0, 0.5), 0.5, UNIT_FLUID, 0, 300, (Wall(301), Wall(300)))
-    equation = heat.Heat(geometry, bed, ratio, 0, grid.zeros() + 1, grid.zeros(3))
+    equation = heat.PoreHeat(geometry, bed, ratio, 0, grid.zeros() + 1, grid.zeros(3))
     equation.operator.conductance[1, :, 0] = 0  # the inlet becomes a plane of symmetry too
     rise = heat.start(grid, bed)
     equation.improve(rise, 1e-5)

@@ -1,9 +1,9 @@
 """One case of a sweep, as a worker runs it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pinnbeds
 from pinnbeds.api.running import Checked, check, solve
@@ -11,6 +11,9 @@ from pinnbeds.errors import InputError, PinnbedsError
 from pinnbeds.io.outputs import is_intact
 from pinnbeds.problems import Problem, register
 from pinnbeds.progress import silent
+
+if TYPE_CHECKING:
+    from pinnbeds.report.sweep_table import SweepColumn
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Outcome:
     reason: str = ""
     summary: dict[str, Any] = field(default_factory=dict)
     skipped: bool = False
+    columns: Sequence["SweepColumn"] = ()
 
 
 def failure(name: str, error: BaseException) -> Outcome:
@@ -49,10 +53,11 @@ def perform(job: Job) -> Outcome:
         summary = earlier or solve(checked, job.folder, job.seed, job.report, silent).summary
         if job.report and not (job.folder / "report.html").exists():
             pinnbeds.load(job.folder).write_report()
+        columns = list(job.problem.sweep_columns(summary))
     except Exception as error:  # whatever goes wrong costs only this case
         return failure(job.name, error)
     status = "verified" if summary["converged"] else "untrusted"
-    return Outcome(job.name, status, "; ".join(summary["reasons"]), summary, skipped=bool(earlier))
+    return Outcome(job.name, status, "; ".join(summary["reasons"]), summary, bool(earlier), columns)
 
 
 def _same_run(checked: Checked, job: Job) -> dict[str, Any] | None:

@@ -1,6 +1,6 @@
 """The packed bed of Wang et al. (2024): effective parameters from pressures and temperatures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from pinnbeds.io.result import Result
+    from pinnbeds.report.sweep_table import SweepColumn
 
 
 class PackedBed(Problem[Study]):
@@ -47,6 +48,11 @@ class PackedBed(Problem[Study]):
         from pinnbeds.bed.figures.run import figures
 
         return figures(result)
+
+    def sweep_columns(self, summary: dict[str, Any]) -> Iterable["SweepColumn"]:
+        from pinnbeds.bed.sweep_columns import sweep_columns
+
+        return sweep_columns(summary)
 
 
 PROBLEM = PackedBed()

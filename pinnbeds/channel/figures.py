@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from pinnbeds.io.result import Result
-from pinnbeds.report.maps import Plane, diverging, sequential
+from pinnbeds.report.maps import MapFrame, diverging, sequential
 from pinnbeds.report.style import COLOURS, colour_bar, grid, label, title
 
 _NAMES = {
@@ -44,7 +44,7 @@ def maps(fields: xr.Dataset, name: str) -> Figure:
     if f"{name}_std" in fields:
         std = fields[f"{name}_std"].values
         panels.append(("Standard error that the model states", std, sequential(std)))
-    plane = Plane(fields["x"].values, fields["y"].values)
+    plane = MapFrame(fields["x"].values, fields["y"].values)
     caption = f"The {_NAMES[name]} on one plane. The cold wall is below, and the flow runs to the right."
     figure, axes = plane.panels(len(panels), caption)
     for panel, (heading, values, colours) in zip(axes, panels, strict=True):

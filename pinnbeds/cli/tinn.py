@@ -62,7 +62,7 @@ def compare(
 
 
 def _table(summary: "pd.DataFrame") -> str:
-    from pinnbeds.report.text import Table, aligned
+    from pinnbeds.report.text import TextTable, aligned
 
     def cell(rows: "pd.DataFrame") -> str:
         return "".join(
@@ -74,4 +74,4 @@ def _table(summary: "pd.DataFrame") -> str:
         [str(model), str(rows["planes"].iloc[0]), *(cell(rows[rows["score"] == score]) for score in _SHOWN)]
         for model, rows in summary.groupby("model", sort=False)
     ]
-    return aligned(Table(["model", "planes", *_SHOWN.values()], lines))
+    return aligned(TextTable(["model", "planes", *_SHOWN.values()], lines))

@@ -1,7 +1,7 @@
 """What a problem gives the verbs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from pinnbeds.io.case import Case
     from pinnbeds.io.result import Result
+    from pinnbeds.report.sweep_table import SweepColumn
 
 T = TypeVar("T")
 
@@ -60,3 +61,7 @@ class Problem(ABC, Generic[T]):
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
         """The report's figures by file name, each drawn when called."""
         return {}
+
+    def sweep_columns(self, summary: dict[str, Any]) -> Iterable["SweepColumn"]:
+        """What a sweep's table shows of a case besides its unknowns and checks."""
+        return ()

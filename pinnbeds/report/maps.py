@@ -22,7 +22,7 @@ _THINNEST = 30
 
 
 @dataclass(frozen=True)
-class Plane:
+class MapFrame:
     """The ascending grid that maps are drawn on, in metres."""
 
     x: np.ndarray
@@ -126,7 +126,7 @@ def field_figure(field: xr.DataArray) -> Figure:
         return figure
 
     field = field.sortby(["y", "x"]).transpose(..., "y", "x")
-    plane = Plane(field["x"].values, field["y"].values)
+    plane = MapFrame(field["x"].values, field["y"].values)
     entries = list(np.ndindex(field.shape[:-2]))[:_MOST_PANELS]
     figure, panels = plane.panels(len(entries), name)
     colours = diverging(field) if "residual" in str(field.name) else sequential(field)

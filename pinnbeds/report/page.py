@@ -12,7 +12,7 @@ import pandas as pd
 
 from pinnbeds.io.outputs import Stage, file_name
 from pinnbeds.io.result import Result
-from pinnbeds.report.text import Table, number, summary_tables, verdict, words
+from pinnbeds.report.text import TextTable, number, summary_tables, verdict, words
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,7 +50,7 @@ def write_page(result: Result, figures: Figures, stage: Stage) -> None:
         pictures=write_figures(figures, stage),
         tables={words(name): as_table(t) for name, t in result.tables.items() if 0 < len(t) <= _MOST_ROWS},
         record={
-            words(name).capitalize(): Table(["Key", "Value"], _flattened(part))
+            words(name).capitalize(): TextTable(["Key", "Value"], _flattened(part))
             for name, part in record.items()
         },
     )
@@ -76,9 +76,9 @@ def write_figures(figures: Figures, stage: Stage) -> list[dict[str, str]]:
     return pictures
 
 
-def as_table(frame: pd.DataFrame) -> Table:
+def as_table(frame: pd.DataFrame) -> TextTable:
     rows = [[number(cell) for cell in row] for row in frame.astype(object).where(frame.notna(), None).values]
-    return Table([words(name) for name in frame.columns], rows)
+    return TextTable([words(name) for name in frame.columns], rows)
 
 
 def render(template: str, **values: Any) -> str:

@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 from pinnbeds.io.outputs import Stage
 from pinnbeds.report.page import Figures, as_table, render, write_figures
 from pinnbeds.report.style import COLOURS, MARKERS, grid, label
-from pinnbeds.report.sweep_table import CORRELATIONS, brief
-from pinnbeds.report.text import Table
+from pinnbeds.report.sweep_table import brief
+from pinnbeds.report.text import TextTable
 
-_CONDITION = ["inlet_velocity", "inlet_temperature"]
 _CAPTION = "Verified cases only. Bars are 95 % intervals, 1.96 standard errors."
 
 
@@ -36,7 +35,9 @@ def write_sweep_page(table: pd.DataFrame, folder: Path, stage: Stage) -> None:
         title=f"Sweep of {len(table)} case{'s' * (len(table) > 1)}",
         verified=len(table) - len(failed),
         count=len(table),
-        failures=Table(["Case", "Status", "Reason"], failed[["case", "status", "reason"]].values.tolist()),
+        failures=TextTable(
+            ["Case", "Status", "Reason"], failed[["case", "status", "reason"]].values.tolist()
+        ),
         pictures=write_figures(figures(table), stage),
         brief=brief(table),
         everything=as_table(numbers.rename(columns=lambda name: label(name, units.get(name)))),
@@ -50,20 +51,21 @@ def write_sweep_page(table: pd.DataFrame, folder: Path, stage: Stage) -> None:
 
 
 def _differ_by_condition(rows: pd.DataFrame) -> bool:
-    if not set(_CONDITION) <= set(rows) or rows[_CONDITION].isna().any(axis=None):
+    condition = [*rows.attrs["axes"][:1], rows.attrs["series"]]
+    if len(condition) < 2 or not set(condition) <= set(rows) or rows[condition].isna().any(axis=None):
         return False
-    return len(rows) > 1 and not rows.duplicated(_CONDITION).any()
+    return len(rows) > 1 and not rows.duplicated(condition).any()
 
 
 def _by_condition(rows: pd.DataFrame, name: str) -> Figure:
-    units = rows.attrs["units"]
-    abscissae = [column for column in ("inlet_velocity", "mean_temperature") if column in rows]
+    units, labels, series = rows.attrs["units"], rows.attrs["labels"], rows.attrs["series"]
+    abscissae = [column for column in rows.attrs["axes"] if column in rows]
     figure, axes = grid(1, len(abscissae), caption=_CAPTION, size=(4.4, 3.2), top=0.75)
-    few = rows["inlet_temperature"].nunique() <= len(COLOURS)
-    groups = rows.groupby("inlet_temperature") if few else [(None, rows)]
+    few = rows[series].nunique() <= len(COLOURS)
+    groups = rows.groupby(series) if few else [(None, rows)]
     for panel, abscissa in zip(axes.flat, abscissae, strict=True):
-        for (temperature, group), colour, marker in zip(groups, cycle(COLOURS), cycle(MARKERS)):
-            group = group.sort_values("inlet_velocity")
+        for (level, group), colour, marker in zip(groups, cycle(COLOURS), cycle(MARKERS)):
+            group = group.sort_values(abscissae[0])
             panel.errorbar(
                 group[abscissa],
                 group[name],
@@ -71,19 +73,18 @@ def _by_condition(rows: pd.DataFrame, name: str) -> Figure:
                 color=colour,
                 marker=marker,
                 markersize=5,
-                linestyle="-" if few and abscissa == "inlet_velocity" else "none",
+                linestyle="-" if few and abscissa == abscissae[0] else "none",
                 linewidth=1,
                 capsize=3,
-                label=f"inlet {temperature:.4g} K" if few else "fitted",
+                label=f"{labels.get(series, series)} {level:.4g} {units[series]}" if few else "fitted",
             )
-        # An estimate varies with the bed's temperature, so it is one curve only against that.
+        # An estimate that varies is one curve only against the last axis.
         ordered = rows.sort_values(abscissa)
         estimate = _estimate(ordered, name)
         if estimate.nunique() == 1 or (estimate.nunique() and abscissa == abscissae[-1]):
-            panel.plot(ordered[abscissa], estimate, "k--", linewidth=1, label=CORRELATIONS[name][1])
+            panel.plot(ordered[abscissa], estimate, "k--", linewidth=1, label=labels[estimate.name])
         panel.set(xlabel=label(abscissa, units[abscissa]), ylabel=label(name, units[name]))
-    handles, labels = axes[0, -1].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="upper center", ncols=5, frameon=False)
+    figure.legend(*axes[0, -1].get_legend_handles_labels(), loc="upper center", ncols=5, frameon=False)
     return figure
 
 
@@ -95,7 +96,7 @@ def _by_case(rows: pd.DataFrame, name: str) -> Figure:
     errors = 1.96 * rows[f"{name}_std"].fillna(0)
     panel.errorbar(rows[name], places, xerr=errors, fmt="o", color=COLOURS[0], capsize=3)
     if (estimate := _estimate(rows, name)).notna().any():
-        panel.plot(estimate, places, "kx", label=CORRELATIONS[name][1])
+        panel.plot(estimate, places, "kx", label=rows.attrs["labels"][estimate.name])
         figure.legend(loc="upper right", frameon=False)
     panel.set_yticks(places, names, parse_math=False)
     panel.set(xlabel=label(name, rows.attrs["units"][name]), ylim=(len(rows) - 0.5, -0.5))
@@ -103,5 +104,4 @@ def _by_case(rows: pd.DataFrame, name: str) -> Figure:
 
 
 def _estimate(rows: pd.DataFrame, name: str) -> pd.Series:
-    column = CORRELATIONS[name][0] if name in CORRELATIONS else None
-    return rows.get(column, pd.Series(dtype=float))
+    return rows.get(rows.attrs["estimates"].get(name), pd.Series(dtype=float))

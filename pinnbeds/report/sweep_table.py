@@ -1,30 +1,39 @@
 """A sweep as one table, a row a case."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import pandas as pd
 
-from pinnbeds.bed.correlations import kozeny_carman, zehner_schluender
-from pinnbeds.report.text import Table, measured, words
+from pinnbeds.report.text import TextTable, measured, words
 
-CORRELATIONS = {
-    "permeability": ("kozeny_carman", "Kozeny-Carman"),
-    "conductivity": ("zehner_schluender", "Zehner-Schlünder"),
-}
-"""For an unknown, the column of its textbook estimate and that estimate's name."""
-_OPERATING = {
-    "velocity": ("inlet_velocity", "m/s"),
-    "temperature": ("inlet_temperature", "K"),
-    "mean_temperature": ("mean_temperature", "K"),
-}
+
+@dataclass(frozen=True)
+class SweepColumn:
+    """One case's value in a column of the table, in SI."""
+
+    name: str
+    value: float | None
+    unit: str
+    role: Literal["axis", "series"] | None = None
+    """The unknowns are drawn against each ``axis``, with a curve for each value of the ``series``."""
+    estimates: str | None = None
+    """The unknown that this is a textbook estimate of."""
+    label: str = ""
+    """Its name in a figure's legend."""
 
 
 def sweep_table(outcomes: Sequence[dict[str, Any]]) -> pd.DataFrame:
-    """The ``attrs`` hold the columns' ``units`` and the names of the ``unknowns``."""
-    cells = [list(_numbers(outcome["summary"])) for outcome in outcomes]
-    units = {column: unit for row in cells for column, _, unit in row}
-    numbers = pd.DataFrame([{column: value for column, value, _ in row} for row in cells], dtype=float)
+    """The ``attrs`` hold the columns' ``units``, the names of the ``unknowns``, and what the figures need."""
+    cells = [
+        [c for c in outcome["columns"] if c.role]
+        + list(_results(outcome["summary"]))
+        + [c for c in outcome["columns"] if not c.role]
+        for outcome in outcomes
+    ]
+    columns = {column.name: column for row in cells for column in row}.values()
+    numbers = pd.DataFrame([{column.name: column.value for column in row} for row in cells], dtype=float)
     before = [
         {"case": outcome["name"], "status": outcome["status"], "converged": outcome["status"] == "verified"}
         | outcome["varied"]
@@ -42,11 +51,18 @@ def sweep_table(outcomes: Sequence[dict[str, Any]]) -> pd.DataFrame:
     unknowns = dict.fromkeys(
         name for outcome in outcomes for name in outcome["summary"].get("parameters", {})
     )
-    table.attrs = {"units": units, "unknowns": list(unknowns)}
+    table.attrs = {
+        "units": {c.name: c.unit for c in columns},
+        "unknowns": list(unknowns),
+        "axes": [c.name for c in columns if c.role == "axis"],
+        "series": next((c.name for c in columns if c.role == "series"), None),
+        "estimates": {c.estimates: c.name for c in columns if c.estimates},
+        "labels": {c.name: c.label for c in columns if c.label},
+    }
     return table
 
 
-def brief(table: pd.DataFrame) -> Table:
+def brief(table: pd.DataFrame) -> TextTable:
     """Each case's unknowns with their standard errors."""
     unknowns, units = table.attrs["unknowns"], table.attrs["units"]
     header = [f"{words(name).capitalize()} ({units[name]})".removesuffix(" ()") for name in unknowns]
@@ -55,24 +71,14 @@ def brief(table: pd.DataFrame) -> Table:
         + [" ± ".join(filter(None, measured(row[name], row[f"{name}_std"]))) for name in unknowns]
         for row in table.to_dict("records")
     ]
-    return Table(["Case", "Status", *header], rows)
+    return TextTable(["Case", "Status", *header], rows)
 
 
-def _numbers(summary: dict[str, Any]) -> Iterator[tuple[str, float | None, str]]:
-    """Each numeric column of one case, with its value and unit."""
-    operating = {key: value for key, value in summary.get("operating", {}).items() if value is not None}
-    for key, (column, unit) in _OPERATING.items():
-        if key in operating:
-            yield column, operating[key], unit
+def _results(summary: dict[str, Any]) -> Iterator[SweepColumn]:
     for name, entry in summary.get("parameters", {}).items():
-        yield name, entry.get("value"), entry.get("unit") or ""
-        yield f"{name}_std", entry.get("std"), entry.get("unit") or ""
+        yield SweepColumn(name, entry.get("value"), entry.get("unit") or "")
+        yield SweepColumn(f"{name}_std", entry.get("std"), entry.get("unit") or "")
     for name, entry in summary.get("verification", {}).items():
         for side in ("model", "data"):
             if isinstance(entry, dict) and isinstance(entry.get(side), int | float):
-                yield f"{name}_{side}", entry[side], entry.get("unit") or ""
-    if {"porosity", "pebble_diameter"} <= set(operating):
-        yield "kozeny_carman", kozeny_carman(operating["porosity"], operating["pebble_diameter"]), "m^2"
-    phases = "porosity", "fluid_conductivity", "pebble_conductivity"
-    if set(phases) <= set(operating):
-        yield "zehner_schluender", zehner_schluender(*(operating[key] for key in phases)), "W/(m K)"
+                yield SweepColumn(f"{name}_{side}", entry[side], entry.get("unit") or "")

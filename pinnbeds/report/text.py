@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     header: list[str]
     rows: list[list[str]]
 
@@ -25,18 +25,18 @@ def verdict(summary: dict[str, Any]) -> str:
     return "verified" if summary["converged"] else "NOT TO BE TRUSTED"
 
 
-def summary_tables(summary: dict[str, Any]) -> list[Table]:
+def summary_tables(summary: dict[str, Any]) -> list[TextTable]:
     """The unknowns, the verification and the problem's own headline figures, where it has them."""
     tables = [
-        Table(
+        TextTable(
             ["Unknown", "Value", "Standard error", "Unit"],
             [_parameter(name, entry) for name, entry in summary.get("parameters", {}).items()],
         ),
-        Table(
+        TextTable(
             ["Check", "Model", "Data", "Difference", "Unit"],
             [_check(name, entry) for name, entry in summary.get("verification", {}).items()],
         ),
-        Table(
+        TextTable(
             ["Figure", "Value"], [[str(label), number(text)] for label, text in summary.get("headline", [])]
         ),
     ]
@@ -51,7 +51,7 @@ def as_text(summary: dict[str, Any]) -> str:
     return "\n\n".join(blocks + (["\n".join(remarks)] if remarks else []))
 
 
-def aligned(table: Table) -> str:
+def aligned(table: TextTable) -> str:
     lines = [table.header, *table.rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

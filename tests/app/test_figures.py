@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from pinnbeds.api.jobs import Outcome
 from pinnbeds.bed.figures import run as bed
+from pinnbeds.bed.sweep_columns import sweep_columns
 from pinnbeds.io.result import Result
 from pinnbeds.report import sweep
 from pinnbeds.report.style import png
@@ -77,7 +79,8 @@ def outcome(velocity, temperature, status="verified"):
     parameters = {"permeability": {"value": 1e-8 * velocity, "std": 1e-11, "unit": "m^2"}}
     summary = {"operating": operating, "parameters": parameters}
     name = f"{velocity} {temperature}"
-    return {"name": name, "status": status, "reason": "", "summary": summary, "skipped": False, "varied": {}}
+    outcome = Outcome(name, status, summary=summary, columns=list(sweep_columns(summary)))
+    return vars(outcome) | {"varied": {}}
 
 
 def test_the_sweep_plots_verified_cases_beside_the_correlation():

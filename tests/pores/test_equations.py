@@ -8,7 +8,7 @@ from pores_arrays import UNIT_FLUID, ZICK_HOMSY, conductivity, drag, rayleigh
 
 from pinnbeds.bed.model import Bed, Wall
 from pinnbeds.bed.pores import solver
-from pinnbeds.bed.pores.flow import Flow
+from pinnbeds.bed.pores.flow import PoreFlow
 from pinnbeds.bed.pores.geometry import cut
 from pinnbeds.bed.pores.grid import along, build_grid
 from pinnbeds.bed.pores.packing import Packing
@@ -42,7 +42,7 @@ def open_duct(no_slip, density, viscosity):
     state = grid.zeros(4)
     state[1, 1:-1, 0, 1:-1] = 1 / density(y[0])
     for _ in range(8):
-        Flow(geometry, no_slip, rho, mu, state).improve(state, 1e-3)
+        PoreFlow(geometry, no_slip, rho, mu, state).improve(state, 1e-3)
     return y, state[3, 1:-1, :, 1:-1].mean(axis=(0, 2))
 
 

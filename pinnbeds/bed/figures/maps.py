@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from pinnbeds.io.result import Result
-from pinnbeds.report.maps import Plane, diverging, sequential
+from pinnbeds.report.maps import MapFrame, diverging, sequential
 from pinnbeds.report.style import colour_bar, label, title
 
 KINDS = {"T": ("temperature", "K"), "p": ("pressure", "Pa"), "u": ("u", "m/s"), "v": ("v", "m/s")}
@@ -28,9 +28,9 @@ class Condition:
     """Names the condition in a caption, if there are several."""
 
     @property
-    def plane(self) -> Plane:
+    def plane(self) -> MapFrame:
         across = "x" if self.fields.attrs.get("shape", "slab") == "slab" else "r"
-        return Plane(self.fields["x"].values, self.fields["y"].values, across)
+        return MapFrame(self.fields["x"].values, self.fields["y"].values, across)
 
     def solved(self, kind: str) -> bool:
         return f"{kind}_solver" in self.fields and bool(self.fields[f"{kind}_solver"].notnull().any())
@@ -111,7 +111,7 @@ def residuals(shown: Condition) -> Figure:
 
 
 def _draw_points(
-    axes: Axes, plane: Plane, rows: pd.DataFrame, values: np.ndarray, colours: ScalarMappable | None = None
+    axes: Axes, plane: MapFrame, rows: pd.DataFrame, values: np.ndarray, colours: ScalarMappable | None = None
 ) -> ScalarMappable:
     """Draw few points as dots, and many as means over cells. Colours default to a scale about zero."""
     x, y = rows["x"].to_numpy(), rows["y"].to_numpy()

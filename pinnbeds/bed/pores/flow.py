@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit, prange
 
 from pinnbeds.bed.pores.geometry import Geometry
-from pinnbeds.bed.pores.grid import INNER, Field, Grid, above, layer, on_faces
+from pinnbeds.bed.pores.grid import INNER, Field, PoreGrid, above, layer, on_faces
 from pinnbeds.bed.pores.multigrid import Multigrid, Operator, gmres
 
 STEPS = 16
@@ -42,7 +42,7 @@ def _inflow(carry: Field, u: Field, out: Field) -> None:
                 )
 
 
-def carriers(grid: Grid, density: Field) -> Field:
+def carriers(grid: PoreGrid, density: Field) -> Field:
     """What turns each face's velocity into its mass flow."""
     carry = np.stack([on_faces(density, axis) * grid.area(axis) for axis in range(3)])
     carry[1, :, 0] = (density[:, :1] * grid.area(1))[:, 0]
@@ -84,7 +84,7 @@ def _momentum(
     return Operator(conductance, flux, sink * is_open), push
 
 
-class Flow:
+class PoreFlow:
     """The equations linearised about a state, with given properties."""
 
     def __init__(

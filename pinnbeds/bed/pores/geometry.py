@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from pinnbeds.bed.pores.grid import Field, Grid, Vector
+from pinnbeds.bed.pores.grid import Field, PoreGrid, Vector
 from pinnbeds.bed.pores.packing import Packing
 
 _POINTS = 4
@@ -26,7 +26,7 @@ _SHUT = 0.004
 
 @dataclass(frozen=True)
 class Geometry:
-    grid: Grid
+    grid: PoreGrid
     solid: Field
     """The solid fraction of each cell."""
     link_solid: Field
@@ -129,7 +129,7 @@ def _laplacian(f: Vector, i: int, j: int, k: int, h: Vector) -> float:
     )
 
 
-def cut(grid: Grid, packing: Packing) -> Geometry:
+def cut(grid: PoreGrid, packing: Packing) -> Geometry:
     """Lay the pebbles on the grid. Their effects add where a face is near several."""
     h = grid.spacing
     solid = grid.zeros()

@@ -38,7 +38,7 @@ def along(axis: int, values: NDArray) -> Field:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PoreGrid:
     edges: tuple[Vector, Vector, Vector]
     spacing: Vector
     """The size of the even cells."""
@@ -83,11 +83,11 @@ def _section(length: float, cell: float, margin: float) -> tuple[Vector, int]:
 
 def build_grid(
     size: tuple[float, float, float], sections: tuple[float, float], cell: float, margin: float
-) -> Grid:
+) -> PoreGrid:
     """Cells of about ``cell`` in the bed and for ``margin`` beyond its two faces."""
     counts = np.round(np.divide(size, cell)).astype(int)
     spacing = np.divide(size, counts)
     x, y, z = (np.linspace(0, extent, count + 1) for extent, count in zip(size, counts, strict=True))
     (inlet, even), (outlet, _) = (_section(length, spacing[1], margin) for length in sections)
     rows = slice(len(inlet) + 1 - even, len(inlet) + len(y) + even)
-    return Grid((x, np.r_[-inlet[::-1], y, size[1] + outlet], z), spacing, rows)
+    return PoreGrid((x, np.r_[-inlet[::-1], y, size[1] + outlet], z), spacing, rows)

@@ -7,13 +7,13 @@ import numpy as np
 
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.pores.geometry import Geometry
-from pinnbeds.bed.pores.grid import INNER, Field, Grid, on_faces
+from pinnbeds.bed.pores.grid import INNER, Field, PoreGrid, on_faces
 from pinnbeds.bed.pores.multigrid import Multigrid, Operator, gmres
 
 STEPS = 16
 
 
-def start(grid: Grid, bed: Bed) -> Field:
+def start(grid: PoreGrid, bed: Bed) -> Field:
     rise = grid.zeros()
     for ghost, wall in zip((0, -1), bed.walls, strict=True):
         if wall.temperature is not None:
@@ -45,7 +45,7 @@ def _conductivity(geometry: Geometry, gas: Field, solid: float, axis: int) -> Fi
     return (across * series + along * parallel) / (across + along)
 
 
-class Heat:
+class PoreHeat:
     """The equation with given properties and mass flows. ``power`` is that of all the pebbles."""
 
     def __init__(

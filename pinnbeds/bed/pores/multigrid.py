@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_matrix
 from scipy.sparse.linalg import splu
 
-from pinnbeds.bed.pores.grid import INNER, Field, Grid, Vector
+from pinnbeds.bed.pores.grid import INNER, Field, PoreGrid, Vector
 
 Index = NDArray[np.int64]
 _SMALL = 12_000
@@ -149,7 +149,7 @@ class Multigrid:
     permeability is thousands of times below that of the open sections.
     """
 
-    def __init__(self, operator: Operator, grid: Grid) -> None:
+    def __init__(self, operator: Operator, grid: PoreGrid) -> None:
         self.operator = operator
         self.direct = _direct(operator) if operator.sink.size < _SMALL else None
         if self.direct:
@@ -157,7 +157,7 @@ class Multigrid:
         self.groups = tuple(_pair(edges, 1.5 * grid.spacing.max()) for edges in grid.edges)
         kept = [np.diff(groups) > 0 for groups in self.groups]
         x, y, z = (edges[keep] for edges, keep in zip(grid.edges, kept, strict=True))
-        merged = Grid((x, y, z), 2 * grid.spacing, slice(0))
+        merged = PoreGrid((x, y, z), 2 * grid.spacing, slice(0))
         coarse = Operator(merged.zeros(3), merged.zeros(3), merged.zeros())
         _restrict(operator.sink, self.groups, coarse.sink)
         for axis, keep in enumerate(kept):

@@ -8,7 +8,7 @@ from pinnbeds.bed.build import read_bed, with_local_density
 from pinnbeds.bed.case import BedCase
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.pores.case import PoresSection
-from pinnbeds.bed.pores.grid import Grid, build_grid
+from pinnbeds.bed.pores.grid import PoreGrid, build_grid
 from pinnbeds.bed.pores.limits import check_contrast, check_memory, check_regime
 from pinnbeds.bed.pores.packing import Packing, Size
 from pinnbeds.bed.pores.pebbles import extent, given_packing, random_packing
@@ -17,17 +17,17 @@ from pinnbeds.io.case import Case
 
 
 @dataclass(frozen=True)
-class Plan:
+class PorePlan:
     section: PoresSection
     size: Size
     packing: Packing
     porosity: float
     reynolds: float
-    grid: Grid
+    grid: PoreGrid
     setup: Setup
 
 
-def read_plan(case: Case) -> Plan:
+def read_plan(case: Case) -> PorePlan:
     if case.document.get("problem") != "packed-bed":
         raise case.error("problem", 'simulate pores needs a case with problem = "packed-bed"')
     if "conditions" in case.document:
@@ -68,10 +68,10 @@ def read_plan(case: Case) -> Plan:
     check_contrast(case, bed, stated.pebble_conductivity, power, section.resolution)
     bed = with_local_density(case, settings, bed, _ergun(bed, diameter, porosity))
     setup = Setup(bed, (left, right), stated.pebble_conductivity, power)
-    return Plan(section, size, packing, porosity, reynolds, _grid(case, bed, size, packing, cell), setup)
+    return PorePlan(section, size, packing, porosity, reynolds, _grid(case, bed, size, packing, cell), setup)
 
 
-def _grid(case: Case, bed: Bed, size: Size, packing: Packing, cell: float) -> Grid:
+def _grid(case: Case, bed: Bed, size: Size, packing: Packing, cell: float) -> PoreGrid:
     least, most = 2 * packing.radii.min(), 2 * packing.radii.max()
     if least < 3 * cell:
         raise case.error(

@@ -6,9 +6,9 @@ from scipy.interpolate import interpn
 from scipy.spatial import KDTree
 from scipy.stats import qmc
 
-from pinnbeds.bed.pores.grid import INNER, Field, Grid, Vector, in_cells
+from pinnbeds.bed.pores.grid import INNER, Field, PoreGrid, Vector, in_cells
 from pinnbeds.bed.pores.packing import Packing
-from pinnbeds.bed.pores.plan import Plan
+from pinnbeds.bed.pores.plan import PorePlan
 from pinnbeds.bed.pores.solver import Solution
 
 
@@ -24,7 +24,7 @@ def _in_gas(packing: Packing, points: Vector) -> np.ndarray:
     return gas
 
 
-def _at(grid: Grid, field: Field, points: Vector) -> Vector:
+def _at(grid: PoreGrid, field: Field, points: Vector) -> Vector:
     return interpn([grid.centres(axis) for axis in range(3)], field, points)
 
 
@@ -32,7 +32,7 @@ def _ghosted(field: Field) -> Field:
     return np.pad(field[INNER], 1, mode="edge")
 
 
-def draw_samples(plan: Plan, solution: Solution) -> pd.DataFrame:
+def draw_samples(plan: PorePlan, solution: Solution) -> pd.DataFrame:
     """Temperature anywhere in the bed, pressure in its gas, and velocity over its whole outlet face."""
     grid, size, section = plan.grid, np.array(plan.size), plan.section
     # Halton points fill the bed more evenly than random ones, so their means are nearer the true means.

@@ -8,9 +8,9 @@ from threadpoolctl import threadpool_limits
 
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.pores import heat
-from pinnbeds.bed.pores.flow import Flow
+from pinnbeds.bed.pores.flow import PoreFlow
 from pinnbeds.bed.pores.geometry import Geometry
-from pinnbeds.bed.pores.grid import INNER, Field, Grid, on_faces
+from pinnbeds.bed.pores.grid import INNER, Field, PoreGrid, on_faces
 from pinnbeds.errors import UntrustedError
 from pinnbeds.physics.fluids import Law
 
@@ -77,7 +77,7 @@ def _density(bed: Bed, T: Field, pressure: Field, drop: float) -> Field:
     return density
 
 
-def _energy_imbalance(equation: heat.Heat, rise: Field, outflow: Field, bed: Bed) -> float:
+def _energy_imbalance(equation: heat.PoreHeat, rise: Field, outflow: Field, bed: Bed) -> float:
     nodes, weights = np.polynomial.legendre.leggauss(4)
     leaving = rise[:, -2, :, None]
     capacity = _evaluate(bed.fluid.heat_capacity, bed.inlet_temperature + leaving * (nodes + 1) / 2, bed)
@@ -86,7 +86,7 @@ def _energy_imbalance(equation: heat.Heat, rise: Field, outflow: Field, bed: Bed
     return float(2 * abs(terms.sum()) / (max(np.abs(terms).sum(), np.abs(equation.source).sum()) or 1))
 
 
-def _plug_flow(grid: Grid, bed: Bed) -> Field:
+def _plug_flow(grid: PoreGrid, bed: Bed) -> Field:
     mass = grid.zeros(3)
     mass[1] = bed.mass_flux * grid.area(1)
     return mass
@@ -102,7 +102,7 @@ def solve(geometry: Geometry, setup: Setup, report: Callable[[float], None] = la
         T = heat.temperature(rise, bed)
         gas, capacity = (_evaluate(law, T, bed) for law in (fluid.conductivity, fluid.heat_capacity))
         carried = mass * np.stack([on_faces(capacity, axis) for axis in range(3)])
-        equation = heat.Heat(geometry, bed, setup.pebble_conductivity, setup.power, gas, carried)
+        equation = heat.PoreHeat(geometry, bed, setup.pebble_conductivity, setup.power, gas, carried)
         return equation.improve(rise, _REDUCTION), _energy_imbalance(equation, rise, mass[1, :, -2], bed)
 
     # The threads of BLAS would spin while numba's work.
@@ -112,7 +112,7 @@ def solve(geometry: Geometry, setup: Setup, report: Callable[[float], None] = la
             T = heat.temperature(rise, bed)
             density, viscosity = _density(bed, T, state[3], drop), _evaluate(fluid.viscosity, T, bed)
             state[1, 1:-1, 0, 1:-1] = bed.mass_flux / density[1:-1, 0, 1:-1]
-            flow = Flow(geometry, setup.no_slip, density, viscosity, state)
+            flow = PoreFlow(geometry, setup.no_slip, density, viscosity, state)
             moved = flow.improve(state, _REDUCTION)
             mass, drop = flow.carry * state[:3], _pressure_drop(geometry, state[3])
             del flow
