@@ -5,24 +5,25 @@ worked out when asked for, so an expression costs no more than the orders that i
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-Order = tuple[int, int]
-"""How many times to differentiate by x and by y."""
+Order = tuple[str, ...]
+"""The axes to differentiate by, sorted: ``()`` is the value, ``("x", "x", "y")`` a third derivative."""
 
 
 @cache
 def splits(order: Order) -> list[tuple[int, Order, Order]]:
     """Leibniz's rule: each way to share ``order`` between two factors, with its multiplicity."""
-    i, j = order
+    shares = Counter(mine for size in range(len(order) + 1) for mine in combinations(order, size))
     return [
-        (math.comb(i, a) * math.comb(j, b), (a, b), (i - a, j - b))
-        for a in range(i + 1)
-        for b in range(j + 1)
+        (count, mine, tuple(sorted((Counter(order) - Counter(mine)).elements())))
+        for mine, count in shares.items()
     ]
 
 
@@ -31,7 +32,7 @@ def _plus(a: Any, b: Any) -> Any:
 
 
 class Jet:
-    """A function of (x, y) at some points. ``jet[i, j]`` is a derivative, or None if identically zero."""
+    """A function of named coordinates at some points. ``jet[order]`` is a derivative, or None if zero."""
 
     __slots__ = ("_derivative", "_known")
     __array_ufunc__ = None
@@ -47,28 +48,37 @@ class Jet:
 
     @property
     def value(self) -> Any:
-        value = self[0, 0]
+        value = self[()]
         return 0.0 if value is None else value
+
+    def d(self, axis: str) -> "Jet":
+        """The derivative by a coordinate. It is zero by one that the problem lacks."""
+        return Jet(lambda order: self[tuple(sorted((*order, axis)))])
 
     @property
     def dx(self) -> "Jet":
-        return Jet(lambda order: self[order[0] + 1, order[1]])
+        return self.d("x")
 
     @property
     def dy(self) -> "Jet":
-        return Jet(lambda order: self[order[0], order[1] + 1])
+        return self.d("y")
 
-    def _linear(self, operation: Callable[[Any], Any]) -> "Jet":
+    @property
+    def dt(self) -> "Jet":
+        return self.d("t")
+
+    def linear(self, operation: Callable[[Any], Any]) -> "Jet":
+        """After an ``operation`` that commutes with differentiation."""
         return Jet(lambda order: None if (part := self[order]) is None else operation(part))
 
     def __add__(self, other: Any) -> "Jet":
         if isinstance(other, Jet):
             return Jet(lambda order: _plus(self[order], other[order]))
-        return Jet(lambda order: _plus(self[order], other) if order == (0, 0) else self[order])
+        return Jet(lambda order: self[order] if order else _plus(self[order], other))
 
     def __mul__(self, other: Any) -> "Jet":
         if not isinstance(other, Jet):
-            return self._linear(lambda part: part * other)
+            return self.linear(lambda part: part * other)
 
         def leibniz(order: Order) -> Any:
             total = None
@@ -83,10 +93,10 @@ class Jet:
     __rmul__ = __mul__
 
     def __matmul__(self, matrix: Any) -> "Jet":
-        return self._linear(lambda part: part @ matrix)
+        return self.linear(lambda part: part @ matrix)
 
     def __neg__(self) -> "Jet":
-        return self._linear(lambda part: -part)
+        return self.linear(lambda part: -part)
 
     def __sub__(self, other: Any) -> "Jet":
         return self + -other
@@ -119,27 +129,25 @@ def _composed(
     reference cycle, and its arrays would then wait for the garbage collector.
     """
     shared: dict[Order, Any] = {} if known is None else known
-    gradient: list[Jet] = []
+    outer: list[Jet] = []
 
     def chain(order: Order) -> Any:
-        if order == (0, 0):
+        if not order:
             return function(inner.value)
-        if not gradient:
-            outer = slope(_composed(inner, function, slope, shared))
-            gradient.extend((inner.dx * outer, inner.dy * outer))
-        i, j = order
-        return gradient[0][i - 1, j] if i else gradient[1][i, j - 1]
+        if not outer:
+            outer.append(slope(_composed(inner, function, slope, shared)))
+        return (inner.d(order[0]) * outer[0])[order[1:]]
 
     return Jet(chain, shared)
 
 
 def constant(value: Callable[[], Any]) -> Jet:
-    """A quantity that does not vary in space, fetched only if it is used."""
-    return Jet(lambda order: value() if order == (0, 0) else None)
+    """A quantity that does not vary with the coordinates, fetched only if it is used."""
+    return Jet(lambda order: None if order else value())
 
 
-def coordinates(x: Any, y: Any) -> tuple[Jet, Jet]:
-    return Jet({(0, 0): x, (1, 0): 1.0}.get), Jet({(0, 0): y, (0, 1): 1.0}.get)
+def coordinates(**points: Any) -> dict[str, Jet]:
+    return {axis: Jet({(): values, (axis,): 1.0}.get) for axis, values in points.items()}
 
 
 def tanh(u: Jet) -> Jet:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.physics.jet import Jet
-from pinnbeds.training.network import Network
+from pinnbeds.training.network import Network, Points
 
 Jets = Mapping[str, Jet]
-Transform = Callable[[Jet, Jet, Jets, Jets], Jets]
-"""From ``x``, ``y``, the network's raw outputs and the parameters to the named fields."""
-Residuals = Callable[[Jet, Jet, Jets, Jets], Sequence[Jet]]
-"""From ``x``, ``y``, the fields and the parameters to what should vanish."""
+Transform = Callable[..., Jets]
+"""From ``(*coordinates, raw outputs, parameters)`` to the named fields."""
+Residuals = Callable[..., Sequence[Jet]]
+"""From ``(*coordinates, fields, parameters)`` to what should vanish."""
 
 
 @dataclass(frozen=True)
@@ -50,20 +50,49 @@ class Group:
     """The range of the observed field; 0 for a prior, which observes none."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Term:
     """Residuals at some points, each multiplied by its point's weight.
 
     With a ``group`` they are observations. Without, they are physics, and the weights should make the
     root of their sum of squares about the relative error that they cause in the fields.
+
+    ``Term(name, x, y, residuals)`` lies in the plane. ``Term.at`` takes any coordinates.
     """
 
     name: str
-    x: np.ndarray
-    y: np.ndarray
+    points: Points
     residuals: Residuals
-    weight: np.ndarray | float = 1.0
-    group: Group | None = None
+    weight: np.ndarray | float
+    group: Group | None
+
+    def __init__(
+        self,
+        name: str,
+        x: Any = None,
+        y: Any = None,
+        residuals: Residuals | None = None,
+        weight: np.ndarray | float = 1.0,
+        group: Group | None = None,
+        points: Points | None = None,
+    ) -> None:
+        points = points or {"x": x, "y": y}
+        vars(self).update(name=name, points=points, residuals=residuals, weight=weight, group=group)
+
+    @classmethod
+    def at(
+        cls,
+        name: str,
+        points: Points,
+        residuals: Residuals,
+        weight: np.ndarray | float = 1.0,
+        group: Group | None = None,
+    ) -> "Term":
+        return cls(name, points=points, residuals=residuals, weight=weight, group=group)
+
+    @property
+    def count(self) -> int:
+        return len(next(iter(self.points.values())))
 
 
 @dataclass(frozen=True)
@@ -75,3 +104,12 @@ class Formulation:
     geometry: Any
     """The ``dde.geometry`` that holds the terms' points."""
     given: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """The first term's coordinates, in the order in which every function is given them."""
+        return tuple(self.terms[0].points)
+
+    def points(self, term: Term) -> Points:
+        """A term's points, in the order of the ``axes``."""
+        return {axis: term.points[axis] for axis in self.axes}

@@ -119,7 +119,7 @@ class _Trainer:
                 blocks.append(np.zeros((len(reduced), 1 + len(theta))))
                 blocks[-1][:, columns] = reduced
         finite = all(np.isfinite(block).all() for block in blocks)
-        return _State(weights, theta, parts, Misfit(terms, blocks, models)) if finite else None
+        return _State(weights, theta, parts, Misfit(terms, blocks, models, len(theta))) if finite else None
 
     def _advance(
         self, state: _State, moves: list[np.ndarray], step: np.ndarray, ceiling: float
@@ -154,6 +154,8 @@ class _Trainer:
         if weight < RIGID:
             for n, (part, columns) in enumerate(zip(state.parts, self.columns, strict=True)):
                 groups = [(rows.term.group, len(rows.own)) for rows in part.observed if rows.term.group]
+                if not groups:
+                    continue
                 # A weight of 1 trusts the physics as much as all the observations together.
                 total = sum(size * (g.signal / scatter[g]) ** 2 for g, size in groups)
                 responses[n], slack = part.relaxed([scatter[g] ** -2 for g, _ in groups], weight * total)
@@ -192,7 +194,9 @@ class _Trainer:
         """Whether the step is small only because failures have shrunk the trust region."""
         form = self.state.misfit.form(scatter)
         full = np.r_[1, damped_step(form, self._region()[0], self.strides)]
-        return bool(np.abs(full[1:]).max() > 3 * self.tolerance and form[0, 0] - full @ form @ full > 0.5**2)
+        return bool(
+            np.abs(full[1:]).max(initial=0) > 3 * self.tolerance and form[0, 0] - full @ form @ full > 0.5**2
+        )
 
     def _judged(self, trial: _State | None, step: np.ndarray, scatter: dict[Group, float]) -> _State | None:
         """Keep a step that lowers chi-squared. Otherwise shorten the next, from a better linearisation."""
@@ -215,6 +219,7 @@ class _Trainer:
                 for rows in part.observed
                 if rows.term.group and rows.term.group.signal
             ]
+            or [np.zeros(1)]
         )
         row = {
             "physics_weight": weight,

@@ -65,7 +65,7 @@ class Evaluator:
 
     def __init__(self, formulation: Formulation, term: Term) -> None:
         self.formulation, self.term = formulation, term
-        self.features = Features(formulation.network, term.x, term.y)
+        self.features = Features(formulation.network, formulation.points(term))
         self._index = {unknown.name: n for n, unknown in enumerate(formulation.unknowns)}
 
     def _residuals(self, fetch: Any) -> list[np.ndarray]:
@@ -73,14 +73,14 @@ class Evaluator:
             return unknown.value(fetch(unknown.name, None))
 
         formulation, term = self.formulation, self.term
-        x, y = jet.coordinates(term.x, term.y)
+        at = jet.coordinates(**formulation.points(term)).values()
         raw = {name: Jet(partial(fetch, name)) for name in formulation.network.outputs}
         parameters = {name: jet.constant(partial(float, value)) for name, value in formulation.given.items()}
         parameters |= {u.name: jet.constant(partial(value_of, u)) for u in formulation.unknowns}
-        fields = formulation.transform(x, y, raw, parameters)
-        weight = term.weight * np.ones_like(term.x)
+        fields = formulation.transform(*at, raw, parameters)
+        weight = term.weight * np.ones(term.count)
         with np.errstate(all="ignore"):
-            return [residual.value * weight for residual in term.residuals(x, y, fields, parameters)]
+            return [residual.value * weight for residual in term.residuals(*at, fields, parameters)]
 
     def evaluate(self, weights: np.ndarray, theta: np.ndarray) -> tuple[list[np.ndarray], dict[Input, Any]]:
         """The weighted residuals, and the inputs that they turned out to use."""
@@ -114,6 +114,8 @@ class Evaluator:
 
 def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Solve with the upper triangle of a Gram matrix. A ridge near rounding settles redundant features."""
+    if not len(gram):
+        return right
     for ridge in (_RIDGE, 1e-10, 1e-7):
         padded = gram.copy()
         padded.flat[:: len(gram) + 1] *= 1 + ridge

@@ -16,6 +16,8 @@ class Misfit:
     """For each term, shape (points, 1 + unknowns): the residual, then its slopes."""
     models: list[int]
     """For each term, the number of the model that it belongs to."""
+    size: int
+    """The number of unknowns."""
 
     @property
     def groups(self) -> list[Group]:
@@ -32,7 +34,7 @@ class Misfit:
 
     def scatter(self, step: np.ndarray | None = None) -> dict[Group, float]:
         """Each group's root mean square, now or after a ``step``, or its least scatter if that is more."""
-        full = np.r_[1, np.zeros(self.blocks[0].shape[1] - 1) if step is None else step]
+        full = np.r_[1, np.zeros(self.size) if step is None else step]
         return {
             g: max(abs(full @ form @ full / count) ** 0.5, g.least_scatter)
             for g, (count, form) in self.pooled.items()
@@ -40,7 +42,8 @@ class Misfit:
 
     def form(self, scatter: dict[Group, float]) -> np.ndarray:
         """Chi-squared as a quadratic form in ``[1, d_theta]``."""
-        return np.sum([form / scatter[group] ** 2 for group, (_, form) in self.pooled.items()], axis=0)
+        forms = (form / scatter[group] ** 2 for group, (_, form) in self.pooled.items())
+        return sum(forms, np.zeros((1 + self.size,) * 2))
 
     def consistent_scatter(self, bounds: np.ndarray, radius: np.ndarray) -> dict[Group, float]:
         """The scatter left by the step that it weights. Found here, it costs no further linearisations."""

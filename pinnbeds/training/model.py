@@ -10,7 +10,7 @@ from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.formulation import Formulation, Jets, Unknown
-from pinnbeds.training.network import Network
+from pinnbeds.training.network import Network, block_size
 
 _traced_as_written = tf.autograph.experimental.do_not_convert
 
@@ -20,23 +20,19 @@ def new_variables(unknowns: Sequence[Unknown], theta: Mapping[str, float] | None
     return {u.name: dde.Variable((theta or {}).get(u.name, 0.0), dtype=tf.float64) for u in unknowns}
 
 
-def differentiable(inputs: Any, columns: Mapping[str, Any]) -> tuple[Jet, Jet, dict[str, Jet]]:
+def differentiable(
+    inputs: Any, axes: Sequence[str], columns: Mapping[str, Any]
+) -> tuple[list[Jet], dict[str, Jet]]:
     """The coordinates, and named outputs of shape (points, 1) as jets that ``dde.grad`` differentiates."""
 
-    def derivative(column: Any, known: dict[Order, Any], order: Order) -> Any:
-        i, j = order
-        if order not in known:
-            known[order] = (
-                dde.grad.jacobian(
-                    derivative(column, known, (i - 1, j) if i else (i, j - 1)), inputs, j=0 if i else 1
-                )
-                if i + j
-                else column
-            )
-        return known[order]
+    def derivative(known: dict[Order, Any], order: Order) -> Any:
+        if order not in known and set(order) <= set(axes):
+            known[order] = dde.grad.jacobian(derivative(known, order[1:]), inputs, j=axes.index(order[0]))
+        return known.get(order)
 
-    fields = {name: Jet(partial(derivative, column, {})) for name, column in columns.items()}
-    return *jet.coordinates(inputs[:, :1], inputs[:, 1:]), fields
+    fields = {name: Jet(partial(derivative, {(): column})) for name, column in columns.items()}
+    at = jet.coordinates(**{axis: inputs[:, n : n + 1] for n, axis in enumerate(axes)})
+    return list(at.values()), fields
 
 
 class SeparableNet(dde.nn.NN):
@@ -53,15 +49,16 @@ class SeparableNet(dde.nn.NN):
 
 
 def _outputs(network: Network, flat: Any, inputs: Any) -> dict[str, Any]:
-    x, y, columns = inputs[:, :1], inputs[:, 1:], {}
+    at, columns = tf.split(inputs, inputs.shape[1], axis=1), {}
     for name, blocks in network.outputs.items():
-        parts = tf.split(flat[network.places[name]], [len(a) * len(b) for a, b in blocks])
-        columns[name] = tf.add_n(
-            [
-                tf.reduce_sum(a(x, y, tf.math) @ tf.reshape(part, (len(a), -1)) * b(x, y, tf.math), 1, True)
-                for (a, b), part in zip(blocks, parts, strict=True)
-            ]
-        )
+        parts = tf.split(flat[network.places[name]], list(map(block_size, blocks)))
+        columns[name] = 0
+        for (first, *others), part in zip(blocks, parts, strict=True):
+            left = first(at, tf.math) @ tf.reshape(part, (len(first), -1))
+            for layer in others:
+                left = tf.reshape(left, (-1, len(layer), left.shape[1] // len(layer)))
+                left = tf.reduce_sum(left * layer(at, tf.math)[:, :, None], 1)
+            columns[name] += left
     return columns
 
 
@@ -75,7 +72,7 @@ class Model(dde.Model):
         self.formulation = formulation
         variables = variables or new_variables(formulation.unknowns)
         self.variables = {unknown.name: variables[unknown.name] for unknown in formulation.unknowns}
-        points = np.vstack([np.column_stack([term.x, term.y]) for term in formulation.terms])
+        points = np.vstack([np.column_stack([*formulation.points(t).values()]) for t in formulation.terms])
         with precision("float64"):
             net = SeparableNet(formulation.network)
             net.apply_output_transform(self._transform)
@@ -94,7 +91,8 @@ class Model(dde.Model):
         return {name: jet.constant(value) for name, value in values.items()}
 
     def _transform(self, inputs: Any, raw: Any) -> Any:
-        fields = self.formulation.transform(*differentiable(inputs, raw), self._parameters())
+        at, outputs = differentiable(inputs, self.formulation.axes, raw)
+        fields = self.formulation.transform(*at, outputs, self._parameters())
         return tf.concat([field.value for field in fields.values()], axis=1)
 
     @_traced_as_written
@@ -104,14 +102,14 @@ class Model(dde.Model):
         Differentiating a column of ``outputs`` would run back through every network, so each raw output
         is differentiated alone and then transformed.
         """
-        x, y, raw = differentiable(inputs, self.net.raw(self.net.flat, inputs))
-        fields = self.formulation.transform(x, y, raw, self._parameters())
+        at, raw = differentiable(inputs, self.formulation.axes, self.net.raw(self.net.flat, inputs))
+        fields = self.formulation.transform(*at, raw, self._parameters())
         found, start = [], 0
         for term in self.formulation.terms:
-            rows = slice(start, start := start + len(term.x))
+            rows = slice(start, start := start + term.count)
             own = {name: _rows(field, rows) for name, field in fields.items()}
-            for residual in term.residuals(_rows(x, rows), _rows(y, rows), own, self._parameters()):
-                found.append(tf.reshape(residual.value * (term.weight * np.ones_like(term.x)), (-1, 1)))
+            for residual in term.residuals(*(_rows(axis, rows) for axis in at), own, self._parameters()):
+                found.append(tf.reshape(residual.value * (term.weight * np.ones(term.count)), (-1, 1)))
         return found
 
 

@@ -1,13 +1,14 @@
-"""Separable tanh networks of two coordinates.
+"""Separable tanh networks of one to three named coordinates.
 
-Each named output is a sum of blocks. A block multiplies two hidden layers of one variable each,
-``sum_ij W_ij first_i(x, y) second_j(x, y)``. The hidden units are spread evenly over their variable
+Each named output is a sum of blocks. A block multiplies one, two or three hidden layers of one variable
+each: with two, ``sum_ij W_ij first_i second_j``. The hidden units are spread evenly over their variable
 and then frozen, so the outputs are linear in the trained weights ``W``.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,10 @@ from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 
 _gauss = cache(np.polynomial.legendre.leggauss)
-Function = Callable[[Any, Any, Any], Any]
-"""Of ``x``, ``y`` and the module whose ``tanh`` and ``log`` suit them."""
+Points = Mapping[str, np.ndarray]
+"""Each coordinate's values, shape (points,)."""
+Function = Callable[..., Any]
+"""Of ``(*coordinates, xp)``, where ``xp`` is the module whose ``tanh`` and ``log`` suit them."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,19 @@ class Layer:
         triangle = np.linalg.qr(np.tanh(nodes[:, None] * kernel + bias) * np.sqrt(weights / 2)[:, None], "r")
         return cls(variable, kernel, bias, scipy.linalg.solve_triangular(triangle, np.eye(units)), gain)
 
-    def __call__(self, x: Any, y: Any, xp: Any) -> Any:
-        units = xp.tanh(self.variable(x, y, xp) * self.kernel + self.bias) @ self.mixing
-        return units * self.gain(x, y, xp) if self.gain else units
+    def __call__(self, coordinates: Sequence[Any], xp: Any) -> Any:
+        units = xp.tanh(self.variable(*coordinates, xp) * self.kernel + self.bias) @ self.mixing
+        return units * self.gain(*coordinates, xp) if self.gain else units
 
     def __len__(self) -> int:
         return len(self.bias)
 
 
-Block = tuple[Layer, Layer]
+Block = tuple[Layer, ...]
+
+
+def block_size(block: Block) -> int:
+    return math.prod(map(len, block))
 
 
 @dataclass(frozen=True)
@@ -66,12 +73,12 @@ class Network:
         """Where each output's weights lie in the vector."""
         places, start = {}, 0
         for name, blocks in self.outputs.items():
-            places[name] = slice(start, start := start + sum(len(a) * len(b) for a, b in blocks))
+            places[name] = slice(start, start := start + sum(map(block_size, blocks)))
         return places
 
     @property
     def size(self) -> int:
-        return max(place.stop for place in self.places.values())
+        return max((place.stop for place in self.places.values()), default=0)
 
     def hidden(self) -> dict[str, np.ndarray]:
         """The frozen weights, as plain arrays."""
@@ -89,8 +96,8 @@ class Network:
         return Network(
             {
                 name: [
-                    (restored(a, f"{name}.{n}.0"), restored(b, f"{name}.{n}.1"))
-                    for n, (a, b) in enumerate(blocks)
+                    tuple(restored(layer, f"{name}.{b}.{side}") for side, layer in enumerate(block))
+                    for b, block in enumerate(blocks)
                 ]
                 for name, blocks in self.outputs.items()
             }
@@ -100,26 +107,36 @@ class Network:
 class Features:
     """A network's hidden layers at fixed points, with their derivatives, each computed once."""
 
-    def __init__(self, network: Network, x: np.ndarray, y: np.ndarray) -> None:
-        self.network, self.count = network, len(x)
-        self._columns = jet.coordinates(x[:, None], y[:, None])
-        self._layers: dict[int, Jet] = {}
+    def __init__(self, network: Network, points: Points) -> None:
+        self.network, self.count = network, len(next(iter(points.values())))
+        self._columns = list(jet.coordinates(**{axis: at[:, None] for axis, at in points.items()}).values())
+        self._products: dict[tuple[int, ...], Jet] = {(): jet.constant(partial(np.ones, (self.count, 1)))}
+
+    def _product(self, layers: Block) -> Jet:
+        """Every product of one unit from each layer, shape (points, products)."""
+        key = tuple(map(id, layers))
+        if key not in self._products:
+            if len(layers) == 1:
+                self._products[key] = layers[0](self._columns, jet)
+            else:
+                first = self._product(layers[:1]).linear(lambda part: part[:, :, None])
+                rest = self._product(layers[1:]).linear(lambda part: part[:, None, :])
+                self._products[key] = (first * rest).linear(lambda part: part.reshape(len(part), -1))
+        return self._products[key]
 
     def _blocks(self, name: str) -> list[tuple[Jet, Jet]]:
-        for layer in (layer for block in self.network.outputs[name] for layer in block):
-            if id(layer) not in self._layers:
-                self._layers[id(layer)] = layer(*self._columns, jet)
-        return [(self._layers[id(a)], self._layers[id(b)]) for a, b in self.network.outputs[name]]
+        return [(self._product(block[:1]), self._product(block[1:])) for block in self.network.outputs[name]]
 
     def evaluate(self, name: str, order: Order, weights: np.ndarray) -> np.ndarray:
         """A derivative of one output. Weights of shape (size, k) give shape (points, k)."""
         own = weights[self.network.places[name]]
         total = np.zeros((self.count, own[0].size))
-        for (first, second), (a, b) in zip(self._blocks(name), self.network.outputs[name], strict=True):
-            block, own = own[: len(a) * len(b)].reshape(len(a), -1), own[len(a) * len(b) :]
+        for (first, second), layers in zip(self._blocks(name), self.network.outputs[name], strict=True):
+            size, units = block_size(layers), len(layers[0])
+            block, own = own[:size].reshape(units, -1), own[size:]
             for count, mine, theirs in jet.splits(order):
                 if first[mine] is not None and second[theirs] is not None:
-                    half = (first[mine] @ block).reshape(self.count, len(b), -1)
+                    half = (first[mine] @ block).reshape(self.count, size // units, -1)
                     total += count * np.einsum("njk,nj->nk", half, second[theirs])
         return total.reshape(self.count, *weights.shape[1:])
 
@@ -132,12 +149,15 @@ class Features:
     def jacobian(self, name: str, slopes: Mapping[Order, np.ndarray]) -> np.ndarray:
         """Of ``sum(slopes[order] * that derivative of the output)`` by the output's weights."""
         parts = []
-        for first, second in self._blocks(name):
+        for (first, second), layers in zip(self._blocks(name), self.network.outputs[name], strict=True):
             partners: dict[Order, np.ndarray] = {}
             for order, slope in slopes.items():
                 for count, mine, theirs in jet.splits(order):
                     if first[mine] is not None and second[theirs] is not None:
                         partners[mine] = partners.get(mine, 0) + (count * slope)[:, None] * second[theirs]
+            if not partners:
+                parts.append(np.zeros((self.count, block_size(layers))))
+                continue
             left = np.stack([first[mine] for mine in partners], axis=2)
             parts.append((left @ np.stack(list(partners.values()), axis=1)).reshape(self.count, -1))
         return np.hstack(parts) if len(parts) > 1 else parts[0]

@@ -3,17 +3,15 @@
 import numpy as np
 
 from pinnbeds.training.linearise import solve_normal
-from pinnbeds.training.network import Features, Network
+from pinnbeds.training.network import Features, Network, Points
 
 
-def transferred(
-    old: Network, weights: np.ndarray, new: Network, points: dict[str, tuple[np.ndarray, np.ndarray]]
-) -> np.ndarray:
+def transferred(old: Network, weights: np.ndarray, new: Network, points: dict[str, Points]) -> np.ndarray:
     """The weights with which each output of ``new`` best matches that of ``old`` at its own ``points``."""
     found = np.zeros(new.size)
-    for name, (x, y) in points.items():
-        matrix = Features(new, x, y).jacobian(name, {(0, 0): np.ones_like(x)})
-        target = Features(old, x, y).evaluate(name, (0, 0), weights)
+    for name, at in points.items():
+        target = Features(old, at).evaluate(name, (), weights)
+        matrix = Features(new, at).jacobian(name, {(): np.ones_like(target)})
         scale = 1 / np.linalg.norm(matrix, axis=1)
         matrix *= scale[:, None]
         gram = matrix.T @ matrix

@@ -32,7 +32,7 @@ def bed():
 
 def test_jets_match_closed_forms():
     a, b = np.random.default_rng(0).uniform(0.5, 2, (2, 20))
-    x, y = jet.coordinates(a, b)
+    x, y = jet.coordinates(x=a, y=b).values()
     f = jet.log(x * y**1.5) + 2**x / y - jet.tanh(x * y)
     sech = 1 / np.cosh(a * b) ** 2
     assert f.dx.value == pytest.approx(1 / a + np.log(2) * 2**a / b - b * sech)
@@ -88,9 +88,10 @@ def test_hard_constraints_hold_for_any_weights(bed):
     parameters = {"permeability": 1e-9}
 
     def at(a, b):
-        x, y = jet.coordinates(*np.broadcast_arrays(a, b))
+        points = dict(zip("xy", np.broadcast_arrays(a, b), strict=True))
+        x, y = jet.coordinates(**points).values()
         return x, formulation.transform(
-            x, y, Features(formulation.network, x.value, y.value).outputs(weights), parameters
+            x, y, Features(formulation.network, points).outputs(weights), parameters
         )
 
     line = np.linspace(1e-4, 0.0099, 9)

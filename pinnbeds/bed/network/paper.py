@@ -53,7 +53,9 @@ def build(study: Study, seed: int, most: int | None = None) -> Recipe:
     variables = {u: dde.Variable(0.0, dtype=dde.config.real(tf)) for u in shared_unknowns(study)}
 
     def residuals(points: Any, predicted: Any) -> list[Any]:
-        x, _, f = differentiable(points, dict(zip(OUTPUTS, tf.split(predicted, 4, axis=1), strict=True)))
+        (x, _), f = differentiable(
+            points, ("x", "y"), dict(zip(OUTPUTS, tf.split(predicted, 4, axis=1), strict=True))
+        )
         parameters = condition.given | {
             u.name: jet.constant(partial(u.value, v)) for u, v in variables.items()
         }

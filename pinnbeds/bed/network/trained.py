@@ -26,7 +26,8 @@ class Trained:
     def jets(self, x: np.ndarray, y: np.ndarray) -> tuple[Jet, dict[str, Jet]]:
         """The coordinate ``x`` and the fields, at points in the bed."""
         x, y = inside(self.layout.bed, x, y)
-        raw, (across, along) = Features(self.network, x, y).outputs(self.weights), jet.coordinates(x, y)
+        raw = Features(self.network, {"x": x, "y": y}).outputs(self.weights)
+        across, along = jet.coordinates(x=x, y=y).values()
         return across, self.layout.transform(across, along, raw, self.parameters)
 
     def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]:

@@ -77,7 +77,7 @@ def _layout(condition: Condition, estimate: dict[str, float], resolution: float)
 
 
 def _carried(old: Trained, new: Formulation) -> np.ndarray:
-    terms = {term.name: (term.x, term.y) for term in new.terms}
+    terms = {term.name: term.points for term in new.terms}
     points = {
         name: terms[f"energy in {region}"]
         for region, name in TEMPERATURES.items()

@@ -32,7 +32,7 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
     errors = uncertainty.estimate(fit.misfit, _partitions(fit.misfit))
     changes = (c.series.weight * (c.solver - c.network) for check in checks for c in check.comparisons)
     shifts = errors.shift(
-        [0 * term.x if term.name == "prior" else next(changes) for term in fit.misfit.terms]
+        [np.zeros(term.count) if term.name == "prior" else next(changes) for term in fit.misfit.terms]
     )
     doubt = max(check.condition.pressure_doubt for check in checks)
     names, found = [unknown.name for unknown in fit.unknowns], {}
@@ -60,15 +60,14 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
 
 def _partitions(misfit: Misfit) -> list[uncertainty.Partition]:
     """Clusters within which the misfit may be correlated: whole conditions, and tiles of the bed."""
-    dense = [len(term.x) >= DENSE for term in misfit.terms]
+    dense = [term.count >= DENSE for term in misfit.terms]
     correlated = any(
-        pattern(tiles(term.x, term.y, 8), block[:, 0]) > 0
+        pattern(tiles(*term.points.values(), 8), block[:, 0]) > 0
         for term, block in compress(zip(misfit.terms, misfit.blocks, strict=True), dense)
     )
-    clusters = [
-        [np.full(len(term.x), model) for term, model in zip(misfit.terms, misfit.models, strict=True)]
-    ]
+    clusters = [[np.full(term.count, model) for term, model in zip(misfit.terms, misfit.models, strict=True)]]
     clusters += [
-        [tiles(t.x, t.y, side) for t in misfit.terms] for side in ((8, 4, 3) if correlated else (8,))
+        [tiles(*t.points.values(), side) for t in misfit.terms]
+        for side in ((8, 4, 3) if correlated else (8,))
     ]
     return [[labels if many else None for labels, many in zip(each, dense, strict=True)] for each in clusters]
