@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -81,6 +82,8 @@ def read_accuracy(text: object, si: str, typed: str = "") -> Accuracy:
         size = to_si(f"{text} {typed}" if _NUMBER.fullmatch(text) else text, si, difference=True)
     if size < 0:
         raise ValueError(f"the accuracy {text!r} is negative: give one standard deviation")
+    if relative and size and si == "K":
+        raise ValueError(f"{text!r} is ambiguous: give a temperature's accuracy in K")
     return Accuracy(size, relative)
 
 
@@ -88,18 +91,19 @@ def read_stated(entry: object, units: tuple[str, ...], difference: bool = False)
     """Read a quantity whose dimension is that of one of the SI ``units``, where "" is a pure number."""
     if isinstance(entry, dict):
         return _read_table(entry, units, difference)
-    text, *doubt = _PLUS_MINUS.split(entry, 1) if isinstance(entry, str) else [entry]
+    text: Any = re.sub(r"^\s*\((.*?)\)", r"\1", entry) if isinstance(entry, str) else entry  # (20 +- 1) degC
+    text, *doubt = _PLUS_MINUS.split(text, 1) if isinstance(text, str) else [text]
     if doubt and "" not in units and _NUMBER.fullmatch(text) and "%" not in doubt[0]:  # 20 +- 1 degC
         text += " " + _NUMBER.sub("", doubt[0], 1)
     value, unit = _in_one_of(text, units, difference)
     accuracy = read_accuracy(doubt[0], unit, _NUMBER.sub("", text, 1)) if doubt else None
-    if accuracy and accuracy.relative and accuracy.size and unit == "K":
-        raise ValueError(f"{entry!r} is ambiguous: give a temperature's accuracy in K")
+    if accuracy and accuracy.size and not unit and "%" in text:
+        raise ValueError(f'{entry!r} is ambiguous: write it without %, as "0.4 +- 0.01"')
     return Stated(value, unit, accuracy)
 
 
 def _amount(text: object, si: str, difference: bool = False) -> float:
-    if si:
+    if si or str(text).rstrip().endswith("%"):
         return to_si(text, si, difference=difference)
     if isinstance(text, bool) or not _NUMBER.fullmatch(str(text)) or "," in str(text):
         raise ValueError(f"{text!r} should be a plain number, such as 0.4")
@@ -109,13 +113,14 @@ def _amount(text: object, si: str, difference: bool = False) -> float:
 
 
 def _in_one_of(text: object, units: tuple[str, ...], difference: bool) -> tuple[float, str]:
-    faults = []
-    for unit in units:
-        try:
+    for unit in units[1:]:
+        with suppress(ValueError):
             return _amount(text, unit, difference), unit
-        except ValueError as fault:
-            faults.append(fault)
-    raise faults[0]
+    try:
+        return _amount(text, units[0], difference), units[0]
+    except ValueError as fault:
+        choices = " or ".join(map(repr, units))
+        raise ValueError(str(fault).replace(f"such as {units[0]!r}", f"such as {choices}")) from None
 
 
 def _read_table(entry: dict[str, Any], units: tuple[str, ...], difference: bool) -> Stated:

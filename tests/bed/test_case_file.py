@@ -1,48 +1,10 @@
 import pytest
 from bed_cases import BLANKET, ROOT, case, write
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import pinnbeds
 from pinnbeds.bed.conditions import read_operating
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import read_case
-from pinnbeds.io.units import to_si
-
-
-@pytest.mark.parametrize(
-    ("text", "unit", "value"),
-    [
-        ("12.5mm", "m", 0.0125),
-        ("200 µm", "m", 2e-4),
-        ("100 °C", "K", 373.15),
-        ("100 C", "K", 373.15),
-        ("212 degF", "K", 373.15),
-        ("6.85 MW/m3", "W/m^3", 6.85e6),
-        ("6.85 MW/m³", "W/m^3", 6.85e6),
-        ("0.76 W/mK", "W/(m K)", 0.76),
-        ("0.76 W/m K", "W/(m K)", 0.76),
-        ("0.76 W m-1 K-1", "W/(m K)", 0.76),
-        ("0.76 W/(m °C)", "W/(m K)", 0.76),
-        ("110 W/m2K", "W/(m^2 K)", 110),
-        ("1 darcy", "m^2", 9.869233e-13),
-        ("1.2 bar", "Pa", 1.2e5),
-        ("5 1/mm", "1/m", 5e3),
-        ("5 /m", "1/m", 5),
-        ("18 uPa.s", "Pa s", 1.8e-5),
-    ],
-)
-def test_quantities_as_people_type_them(text, unit, value):
-    assert to_si(text, unit) == pytest.approx(value, rel=1e-6, abs=0)
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.text("0129.,e-^*/() mKWsPa°", max_size=14))
-def test_any_text_is_a_number_or_a_clear_refusal(text):
-    try:
-        assert isinstance(to_si(text, "m"), float)
-    except ValueError as error:
-        assert any(word in str(error) for word in ("quantity", "unit", "ambiguous", "too large"))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, field_validator, mo
 from pinnbeds.io.case import Section, suggestion
 from pinnbeds.io.stated import Accuracy, Stated, read_accuracy, stated
 from pinnbeds.io.tables import Settings
-from pinnbeds.io.tables.quantities import GROUPS, spelt
+from pinnbeds.io.tables.quantities import GROUPS
 from pinnbeds.io.tables.table import SI
 from pinnbeds.io.units import Density, Position, conversion
 
@@ -125,7 +125,7 @@ class DataSection(Section):
         units = _known(units, list(_UNIT_KEYS))
         for key, unit in units.items():
             if not (key == "p" and is_kinematic(unit)):
-                conversion(spelt(unit) or unit, _UNIT_KEYS[key])
+                conversion(unit, _UNIT_KEYS[key])
         return units
 
 

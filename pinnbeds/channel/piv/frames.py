@@ -8,7 +8,8 @@ import pandas as pd
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import Source, Table, read_table
-from pinnbeds.io.tables.quantities import PIXELS, UNITS
+from pinnbeds.io.tables.quantities import PIXELS
+from pinnbeds.io.units import si_unit
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _converted(table: Table, keys: str) -> tuple[list[np.ndarray], str | None]:
 def _kind(unit: str | None, keys: str) -> str | None:
     if unit in (None, "-"):
         return None
-    return unit if unit == PIXELS else "m" if keys == "xy" or unit in UNITS["m"] else "m/s"
+    return unit if unit == PIXELS else "m" if keys == "xy" or si_unit(unit) == "m" else "m/s"
 
 
 def _groups(table: Table) -> list[np.ndarray]:

@@ -1,9 +1,10 @@
 """Which column holds a quantity, and in which unit."""
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables.quantities import ACCURACY, QUANTITIES, UNITS, letters, parse_header, rank, spelt
+from pinnbeds.io.tables.quantities import ACCURACY, QUANTITIES, header_unit, letters, parse_header, rank
 from pinnbeds.io.tables.sheet import Sheet
 from pinnbeds.io.tables.table import AmbiguousError, Settings, listed, unit_key
+from pinnbeds.io.units import GAUGE, si_unit
 
 
 def choose_columns(
@@ -40,7 +41,7 @@ def _unnamed_accuracies(sheet: Sheet, key: str, chosen: dict[str, int]) -> list[
     if [other for other in chosen if QUANTITIES[other].si == si] != [key]:
         return []
     signed = [i for i in sheet.find("") if sheet.headers[i].startswith(("±", "+/-"))]
-    return [i for i in (*sheet.find(ACCURACY), *signed) if parse_header(sheet.headers[i]).unit in UNITS[si]]
+    return [i for i in (*sheet.find(ACCURACY), *signed) if si_unit(parse_header(sheet.headers[i]).unit) == si]
 
 
 def named(sheet: Sheet, name: str | int) -> list[int]:
@@ -61,8 +62,8 @@ def column_unit(sheet: Sheet, key: str, column: int, settings: Settings) -> tupl
     name = key if key in settings.units else unit_key(key)
     if (stated := settings.units.get(name)) is None:
         return in_file, {}
-    stated = spelt(stated) or stated
-    if in_file == stated or not spelt(in_file or ""):
+    stated = header_unit(stated) or stated
+    if not header_unit(in_file or "") or str(in_file).removesuffix(GAUGE) == stated.removesuffix(GAUGE):
         return stated, {}
     clash = f"column {sheet.headers[column]!r} is in {in_file}, but units.{name} says {stated}: correct one"
     return in_file, {f"units.{name}": f"{sheet.name}: {clash}"}

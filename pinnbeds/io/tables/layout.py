@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pinnbeds.io.tables.cells import COMMENT, decimal_mark, is_number
-from pinnbeds.io.tables.quantities import is_known, parse_header, spelt
+from pinnbeds.io.tables.quantities import header_unit, is_known, parse_header
 from pinnbeds.io.tables.sheet import numbered
 
 SPACES = " "
@@ -115,12 +115,14 @@ def _header_cells(line: str, separator: str, count: int) -> list[str]:
 
 
 def _is_units(cells: list[str]) -> bool:
-    return any(spelt(cell.strip("()[]")) for cell in cells) and not any(map(is_number, cells))
+    return any(header_unit(cell.strip("()[]")) for cell in cells) and not any(map(is_number, cells))
 
 
 def _with_units(names: list[str], units: list[str]) -> list[str]:
     bare = [unit.strip("()[]-") for unit in units] + [""] * len(names)
     return [
-        f"{name} ({unit})" if name and unit and parse_header(name).unit != (spelt(unit) or unit) else name
+        f"{name} ({unit})"
+        if name and unit and parse_header(name).unit != (header_unit(unit) or unit)
+        else name
         for name, unit in zip(names, bare, strict=False)
     ]

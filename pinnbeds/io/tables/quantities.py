@@ -5,32 +5,11 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pinnbeds.io.units import si_unit, spelt
+
 PIXELS = "px"
 _PEBBLE = "(particle|pebble|sphere|grain)?"
 ACCURACY = "(sigma|σ|std(dev|ev)?|sd|standarddeviation|accuracy|uncertainty|err(or)?)"  # noqa: RUF001
-UNITS = {
-    "m": ["m", "cm", "mm", "um", "in", "ft"],
-    "m/s": ["m/s", "cm/s", "mm/s", "um/s", "ft/s"],
-    "Pa": ["Pa", "hPa", "kPa", "MPa", "bar", "mbar", "psi", "atm", "torr", "mmHg", "mmH2O", "inH2O"],
-    "K": ["K", "degC", "degF"],
-    "kg/m^3": ["kg/m^3", "g/cm^3"],
-    "s": ["s", "ms", "min", "h"],
-}
-_SPELLINGS = {
-    "m": "met(er|re)s?",
-    "mm": "millimet(er|re)s?",
-    "um": "[µμ]m|microns?",
-    "in": "inch(es)?",
-    "m/s": r"m(/sec|_s|ps|_per_s|[*·.]?s\^?-1)",
-    "mm/s": r"mm(_s|ps|[*·.]?s\^?-1)",
-    "Pa": r"pascals?|n/m\^?[2²]",
-    "K": "kelvin|(°|deg)k",
-    "degC": r"(°|º|o|deg\.?_?|degrees?)?c(elsius)?|℃",
-    "degF": r"(°|º|deg\.?_?|degrees?)?f(ahrenheit)?",
-    "kg/m^3": r"kg(/m[3³]|_m3|[*·.]?m\^?-3)",
-    "s": "sec(onds?)?",
-    PIXELS: r"(px|pix|pixels?)(/\w+)?",
-}
 
 
 @dataclass(frozen=True)
@@ -99,7 +78,9 @@ class Header:
 
 @lru_cache(maxsize=4096)
 def parse_header(text: str) -> Header:
-    label, _, step = (part.strip() for part in unicodedata.normalize("NFKC", text).partition("@"))
+    label, _, step = (
+        part.strip() for part in unicodedata.normalize("NFKC", text.replace("º", "°")).partition("@")
+    )
     name, unit = _name_and_unit(label)
     return Header(letters(name), unit, step or None)
 
@@ -108,21 +89,9 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
 
 
-def spelt(unit: str) -> str | None:
-    """The usual spelling of a common unit, in whichever letter case it was typed."""
-    typed = re.sub(r"\s", "", unit)
-    if typed.lower() == "mpa" and typed not in ("MPa", "Mpa"):
-        return None  # milli or mega
-    known = (usual for units in UNITS.values() for usual in units if usual.lower() == typed.lower())
-    other = (usual for usual, pattern in _SPELLINGS.items() if re.fullmatch(pattern, typed.lower()))
-    return next(known, None) or next(other, None) or _pressure_unit(typed)
-
-
-def _pressure_unit(typed: str) -> str | None:
-    """``barg`` or ``kPa(abs)`` without its zero, which is fitted."""
-    marked = re.fullmatch(r"(?i)([a-z2]{2,5}?)[-_,(]?(g|a|abs|gauge)\)?", typed)
-    unit = spelt(marked[1]) if marked else None
-    return unit if unit in UNITS["Pa"] else None
+def header_unit(text: str) -> str | None:
+    """The usual spelling of a common unit, or of pixels in any time."""
+    return PIXELS if re.fullmatch(r"(?i)(px|pix|pixels?)(/\w+)?", text.strip()) else spelt(text)
 
 
 def rank(text: str, key: str) -> tuple[int, int] | None:
@@ -132,12 +101,12 @@ def rank(text: str, key: str) -> tuple[int, int] | None:
     if tier is None or "|" in text:  # |V| is a magnitude
         return None
     if header.name == "t":
-        is_time = header.unit in UNITS["s"] or (text.strip() == "t" and key == "time")
+        is_time = si_unit(header.unit) == "s" or (text.strip() == "t" and key == "time")
         if is_time != (key == "time"):
             return None
         tier += text.strip() == "t"
     # PIV programs write a quantity several times: as an index, in pixels and in a true unit.
-    doubt = 0 if header.unit in UNITS.get(quantity.si or "s", ()) else 2 if header.unit else 1
+    doubt = 0 if si_unit(header.unit) == (quantity.si or "s") else 2 if header.unit else 1
     return doubt, tier
 
 
@@ -155,9 +124,17 @@ def _name_and_unit(label: str) -> tuple[str, str | None]:
     is_component = re.search(r"(?i)(velocity|position|centroid)\[[ijkxyz]\]$", label)
     if bracketed and not is_component:
         name, unit = bracketed[1], bracketed[2].strip()
-        return _name_and_unit(name.strip())[0], spelt(unit) or unit or None
+        return _name_and_unit(name.strip())[0], header_unit(unit) or unit or None
     for cut in re.finditer(r"\s+in\s+|[\s_/,]+", label[:80]):
         name, rest = label[: cut.start()], label[cut.end() :]
-        if (unit := spelt(rest)) and _is_name(letters(name)):
+        is_subscript = name == "T" and rest in ("c", "f")  # the centre's or the fluid's
+        if (unit := header_unit(rest)) and not is_subscript and _suits(letters(name), unit):
             return name, unit
     return label, None
+
+
+def _suits(name: str, unit: str) -> bool:
+    """Whether a word after a name can be its unit, as in ``x_in`` but not ``T_in``."""
+    named = [one.si or "s" for one in QUANTITIES.values() if re.fullmatch("|".join(one.names), name)]
+    kind = "m" if unit == PIXELS else si_unit(unit)
+    return kind in named or (kind == "m" and "m/s" in named)  # PIV gives displacements

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables.quantities import GROUPS, QUANTITIES, UNITS, parse_header
+from pinnbeds.io.tables.quantities import GROUPS, QUANTITIES, parse_header
 from pinnbeds.io.tables.sheet import Sheet
-from pinnbeds.io.units import conversion
+from pinnbeds.io.units import conversion, si_unit
 
 Source = str | PathLike[str] | pd.DataFrame
 SI = {key: quantity.si for key, quantity in QUANTITIES.items() if quantity.si}
@@ -87,6 +87,7 @@ class Table:
         """A column in SI, with NaN for empty cells.
 
         ``assume`` is its unit if nothing states one. ``to`` is the SI unit, if not the quantity's usual one.
+        The pressure ``p`` keeps the file's zero, gauge or absolute.
         """
         if key not in self:
             raise self.missing(key)
@@ -106,12 +107,12 @@ class Table:
             raise InputError(f"{self.name}: column {column.header!r}: {fault}") from None
         if (factor, offset) == (1, 0):
             return column.values
-        return column.values * factor + (0 if difference else offset)
+        return column.values * factor + (0 if difference or key == "p" else offset)
 
     def lookalikes(self, key: str) -> list[str]:
         """For a quantity that was not found, the headers that have one of its units."""
         headers = [] if key in self else self.sheet.headers
-        return [header for header in headers if parse_header(header).unit in UNITS[SI[key]]]
+        return [header for header in headers if si_unit(parse_header(header).unit) == SI[key]]
 
     def place(self, row: int) -> str:
         return f"{self.name}: {self.sheet.line} {self.lines[row]}"

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables.quantities import spelt
 from pinnbeds.io.tables.sheet import Sheet
+from pinnbeds.io.units import spelt
 
 # A variable may carry its component and physics interface, and a number: comp1.dl.pA, T2.
 _VARIABLE = re.compile(r"(?:\w+\.)*(pA|[pTuvwU]|rho)\d?(\s*[(@].*)?")
