@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.channel.simulate.drive import Books, advance
-from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.flow import ChannelFlow
 from pinnbeds.channel.simulate.initial import disturbed
 from pinnbeds.channel.simulate.plan import plan
 from pinnbeds.io.case import read_case
@@ -21,7 +21,7 @@ STAGES, SECONDS = 3, 3.0
 def rate(cells: list[int], threads: int) -> float:
     planned = plan(read_case(CASE, {"simulation.cells": cells}))
     grid, simulation = planned.grids[-1], planned.settings.simulation
-    flow = Flow(grid, planned.medium, planned.frame, threads)
+    flow = ChannelFlow(grid, planned.medium, planned.frame, threads)
     flow.start(*disturbed(grid, simulation.friction_reynolds, simulation.seed))
     advance(flow, Books(), simulation.courant)
     books, start = Books(), time.perf_counter()

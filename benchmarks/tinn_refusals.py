@@ -11,7 +11,7 @@ import pandas as pd
 import pinnbeds
 from pinnbeds.channel.models.degrade import Flaws
 from pinnbeds.channel.models.drift import detrended
-from pinnbeds.channel.models.fields import Velocity
+from pinnbeds.channel.models.fields import VelocityField
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.piv.screening import screened
 from pinnbeds.errors import UntrustedError
@@ -40,8 +40,8 @@ def refused(plane, change, across, along, flawed):
         rng.integers(len(plane.x) - width + 1),
     )
     columns = slice(start, start + width)
-    velocity = Velocity(
-        plane.x[columns], plane.y[rows], change(Velocity.of(plane).components)[:, rows, columns]
+    velocity = VelocityField(
+        plane.x[columns], plane.y[rows], change(VelocityField.of(plane).components)[:, rows, columns]
     )
     try:
         screened(

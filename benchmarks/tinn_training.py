@@ -18,7 +18,7 @@ CASE = Path(__file__).parents[1] / "cases" / "channel_case1"
 EPOCHS, TRAINING = 8, 500
 
 
-class Batches(paper.Points):
+class Batches(paper.StatePoints):
     """DeepXDE's DataSet ignores the batch size."""
 
     def train_next_batch(self, batch_size=None):
@@ -37,11 +37,11 @@ def timed(work):
 
 with precision("float32"):
     study = pinnbeds.check(CASE, {"model.kind": "tinn"}).inputs.study
-    recipe, rate = study.settings, study.settings.paper.learning_rate
-    scaling, inputs, targets = training_points(study.training_planes, recipe.channel.height)
-    drawn = np.random.default_rng(0).permutation(len(inputs)).reshape(-1, recipe.paper.batch)
-    data = Batches(recipe, scaling, inputs, targets)
-    ours, stock = (dde.Model(data, paper.network(recipe, scaling, np.random.default_rng(0))) for _ in "ab")
+    settings, rate = study.settings, study.settings.paper.learning_rate
+    scaling, inputs, targets = training_points(study.training_planes, settings.channel.height)
+    drawn = np.random.default_rng(0).permutation(len(inputs)).reshape(-1, settings.paper.batch)
+    data = Batches(settings, scaling, inputs, targets)
+    ours, stock = (dde.Model(data, paper.network(settings, scaling, np.random.default_rng(0))) for _ in "ab")
     adam = EpochAdam(ours, rate)
     stock.compile("adam", lr=rate, verbose=0)
 

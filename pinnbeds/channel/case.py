@@ -11,7 +11,7 @@ Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Positive = Annotated[float, Field(gt=0)]
 
 
-class DataSection(Section):
+class PlaneFiles(Section):
     """Files or patterns, relative to the case. Names sort by time."""
 
     train: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -60,13 +60,13 @@ class PaperSection(Section):
     weighting_margin: Annotated[float, Field(ge=0, lt=0.5)] = 0.05
 
 
-class Recipe(FluidInChannel):
+class ModelSettings(FluidInChannel):
     """What defines a model, apart from its data."""
 
     model: ModelSection = Field(default_factory=ModelSection)
     paper: PaperSection = Field(default_factory=PaperSection)
 
 
-class Settings(Recipe):
+class ChannelCase(ModelSettings):
     problem: str = "tinn"
-    data: DataSection
+    data: PlaneFiles

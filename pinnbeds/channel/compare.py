@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from pinnbeds.channel.case import PaperSection, Settings
+from pinnbeds.channel.case import ChannelCase, PaperSection
 from pinnbeds.channel.models import evaluation
 from pinnbeds.channel.models import kinds as models
 from pinnbeds.channel.models.metrics import Truth
-from pinnbeds.channel.study import Study, read_study
+from pinnbeds.channel.study import ChannelStudy, read_channel_study
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case, suggestion
 from pinnbeds.problems.base import Progress
@@ -32,7 +32,7 @@ def _ablations(paper: PaperSection) -> dict[str, dict[str, Any]]:
     }
 
 
-def variant(settings: Settings, label: str) -> Settings:
+def variant(settings: ChannelCase, label: str) -> ChannelCase:
     """``label`` is a kind of model or an ablation, and may end in ``:one`` or ``:all`` for the planes."""
     name, _, planes = label.partition(":")
     ablations = _ablations(settings.paper)
@@ -52,9 +52,9 @@ def compare(
     progress: Progress = lambda message: None,
 ) -> pd.DataFrame:
     """A row of scores for each case, model and seed. Cases that differ only in tests share models."""
-    groups: dict[str, dict[str, Study]] = {}
+    groups: dict[str, dict[str, ChannelStudy]] = {}
     for case in cases:
-        inputs = read_study(case)
+        inputs = read_channel_study(case)
         study = inputs.study
         if not study.test:
             raise case.error("data.test", "missing: models are compared on held-out planes")
@@ -68,7 +68,7 @@ def compare(
 
 
 def _scored(
-    studies: Mapping[str, Study], labels: Sequence[str], seeds: int, progress: Progress
+    studies: Mapping[str, ChannelStudy], labels: Sequence[str], seeds: int, progress: Progress
 ) -> Iterator[dict[str, Any]]:
     truths = {name: Truth(study.settings, study.test) for name, study in studies.items()}
     shared = replace(next(iter(studies.values())), test=[p for s in studies.values() for p in s.test])
@@ -84,7 +84,7 @@ def _scored(
                 "seed": seed,
                 "cpu_time": time.process_time() - started,
             }
-            model = models.Model(study.settings, trained.arrays)
+            model = models.ChannelModel(study.settings, trained.arrays)
             for name, truth in truths.items():
                 piv = evaluation.planar_piv_scores(model, truth) if kind == "unet" else {}
                 yield {"case": name} | run | truth.scores(evaluation.estimates(model, truth)) | piv

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pinnbeds.channel.models.fields import Velocity, density
-from pinnbeds.channel.models.kinds import Model
+from pinnbeds.channel.models.fields import VelocityField, density
+from pinnbeds.channel.models.kinds import ChannelModel
 from pinnbeds.channel.piv import screening
-from pinnbeds.channel.piv.camera import Camera, Vectors
+from pinnbeds.channel.piv.camera import Camera
 from pinnbeds.channel.piv.frames import Frame, read_frames
 from pinnbeds.errors import InputError, UntrustedError
 from pinnbeds.io.case import suggestion
-from pinnbeds.io.channel.table import grid_lines
+from pinnbeds.io.channel.table import rectangular
 from pinnbeds.physics import realgas
 
 OPTIONS = ("cold_wall", "hot_wall", "flow", "scale", "interval", "length_unit", "velocity_unit")
@@ -22,7 +22,9 @@ _FEWEST_LINES = 4
 _DERIVED = ("cp", "c", "mu", "kappa")
 
 
-def predict(model: Model, sources: Sequence[Path | pd.DataFrame], **options: Any) -> Iterator[pd.DataFrame]:
+def predict(
+    model: ChannelModel, sources: Sequence[Path | pd.DataFrame], **options: Any
+) -> Iterator[pd.DataFrame]:
     """A table for each source. That of a source with several frames counts them in ``frame``."""
     if unknown := [name for name in options if name not in OPTIONS]:
         raise InputError(
@@ -39,11 +41,12 @@ def predict(model: Model, sources: Sequence[Path | pd.DataFrame], **options: Any
         yield pd.concat(tables).sort_index()
 
 
-def _table(model: Model, camera: Camera, frame: Frame) -> pd.DataFrame:
-    vectors, profile, fluid = camera.vectors(frame), model.profile, model.recipe.fluid
+def _table(model: ChannelModel, camera: Camera, frame: Frame) -> pd.DataFrame:
+    vectors, profile, fluid = camera.vectors(frame), model.profile, model.settings.fluid
     try:
         inside = screening.between_walls(vectors, profile, walls_given=camera.walls is not None)
-        velocity, points = _gridded(vectors, inside, frame.name)
+        gridded = rectangular(frame.name, vectors.x[inside], vectors.y[inside], _FEWEST_LINES)
+        velocity = VelocityField(gridded.x, gridded.y, gridded.filled(vectors.components[:, inside]))
         velocity = screening.screened(velocity, profile)
     except UntrustedError as error:
         raise UntrustedError(f"{frame.name}: refused: {error}") from None
@@ -51,15 +54,15 @@ def _table(model: Model, camera: Camera, frame: Frame) -> pd.DataFrame:
     fields = {"T (K)": estimate.T, "rho (kg/m^3)": estimate.rho}
     if estimate.std is not None and estimate.low is not None and estimate.high is not None:
         fields |= {"T_std (K)": estimate.std, "T_low (K)": estimate.low, "T_high (K)": estimate.high}
-        fields["rho_low (kg/m^3)"] = density(model.recipe, estimate.high)
-        fields["rho_high (kg/m^3)"] = density(model.recipe, estimate.low)
+        fields["rho_low (kg/m^3)"] = density(model.settings, estimate.high)
+        fields["rho_high (kg/m^3)"] = density(model.settings, estimate.low)
     with np.errstate(all="ignore"):  # the paper's models can give unstable states
         state = realgas.properties(fluid.substance, estimate.rho, estimate.T)
-    fields |= {f"{name} ({realgas.UNITS[name]})": state[name] for name in _DERIVED}
+    fields |= {f"{name} ({realgas.PROPERTY_UNITS[name]})": state[name] for name in _DERIVED}
 
     def by_row(field: np.ndarray, outside: Any) -> np.ndarray:
         values = np.full(len(inside), outside)
-        values[inside] = field[points]
+        values[inside] = field[gridded.places]
         return values
 
     regime = realgas.regimes(fluid.substance, fluid.pressure).classify(estimate.T)
@@ -70,20 +73,3 @@ def _table(model: Model, camera: Camera, frame: Frame) -> pd.DataFrame:
         | {"regime": pd.Categorical.from_codes(regime, list(realgas.REGIMES))}
         | {"cold_wall_distance (m)": vectors.y, "measured": by_row(velocity.known, 0)}
     )
-
-
-def _gridded(
-    vectors: Vectors, inside: np.ndarray, name: str
-) -> tuple[Velocity, tuple[np.ndarray, np.ndarray]]:
-    """The vectors on their grid, and the row and column of each."""
-    (y, row), (x, column) = grid_lines(vectors.y[inside]), grid_lines(vectors.x[inside])
-    if min(len(x), len(y)) < _FEWEST_LINES or len(x) * len(y) > 16 * len(row):
-        raise InputError(
-            f"{name}: its {len(row)} vectors have {len(x)} positions along the flow and {len(y)} across: "
-            f"they must lie on a rectangular grid of at least {_FEWEST_LINES} by {_FEWEST_LINES}"
-        )
-    if np.bincount(row * len(x) + column).max() > 1:
-        raise InputError(f"{name}: some points occur twice: save one frame a file, or add a frame column")
-    components = np.full((len(vectors.components), len(y), len(x)), np.nan)
-    components[:, row, column] = vectors.components[:, inside]
-    return Velocity(x, y, components), (row, column)

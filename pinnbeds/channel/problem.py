@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pinnbeds.channel.case import Settings
-from pinnbeds.channel.study import Study, read_study
+from pinnbeds.channel.case import ChannelCase
+from pinnbeds.channel.study import ChannelStudy, read_channel_study
 from pinnbeds.io.case import Case
 from pinnbeds.problems.base import Inputs, Problem, Progress
 
@@ -13,19 +13,19 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from pinnbeds.channel.models.kinds import Model
+    from pinnbeds.channel.models.kinds import ChannelModel
     from pinnbeds.io.result import Result
 
 
-class Tinn(Problem[Study]):
+class Tinn(Problem[ChannelStudy]):
     name = "tinn"
-    _loaded: "Model | None" = None
+    _loaded: "ChannelModel | None" = None
     """The last result's model, so that frame after frame can be given without building it again."""
 
-    def read(self, case: Case) -> Inputs[Study]:
-        return read_study(case)
+    def read(self, case: Case) -> Inputs[ChannelStudy]:
+        return read_channel_study(case)
 
-    def solve(self, study: Study, seed: int, progress: Progress) -> "Result":
+    def solve(self, study: ChannelStudy, seed: int, progress: Progress) -> "Result":
         from pinnbeds.channel.solve import solve
 
         return solve(study, seed, progress)
@@ -33,12 +33,14 @@ class Tinn(Problem[Study]):
     def predict(
         self, result: "Result", sources: Sequence["Path | pd.DataFrame"], **options: Any
     ) -> Iterator["pd.DataFrame"]:
-        from pinnbeds.channel.models.kinds import Model
+        from pinnbeds.channel.models.kinds import ChannelModel
         from pinnbeds.channel.predict import predict
 
         model = self._loaded
         if model is None or model.arrays is not result.model:
-            model = self._loaded = Model(Settings.model_validate(result.summary["case"]), result.model)
+            model = self._loaded = ChannelModel(
+                ChannelCase.model_validate(result.summary["case"]), result.model
+            )
         return predict(model, sources, **options)
 
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:

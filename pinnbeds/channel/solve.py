@@ -8,10 +8,10 @@ import pandas as pd
 
 from pinnbeds.channel.models import evaluation, profile
 from pinnbeds.channel.models import kinds as models
-from pinnbeds.channel.models.fields import Velocity
+from pinnbeds.channel.models.fields import VelocityField
 from pinnbeds.channel.models.metrics import Scores, Truth
 from pinnbeds.channel.piv.screening import screened
-from pinnbeds.channel.study import Study
+from pinnbeds.channel.study import ChannelStudy
 from pinnbeds.errors import UntrustedError
 from pinnbeds.io.result import Result
 from pinnbeds.physics import realgas
@@ -21,7 +21,7 @@ _BULK_NAMES = {"T": "bulk_temperature", "rho": "bulk_density", "P": "bulk_pressu
 _COVERAGE = (0.85, 0.95)
 
 
-def solve(study: Study, seed: int, progress: Progress) -> Result:
+def solve(study: ChannelStudy, seed: int, progress: Progress) -> Result:
     settings, started = study.settings, time.perf_counter()
     trained = models.train(settings, study.training_planes, seed, progress)
     summary: dict[str, Any] = {
@@ -34,7 +34,7 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
         "verification": {},
     }
     progress("testing the model")
-    model = models.Model(settings, trained.arrays)
+    model = models.ChannelModel(settings, trained.arrays)
     truth = Truth(settings, study.test or study.training_planes[-1:])
     estimated = evaluation.estimates(model, truth)
     tables = {}
@@ -43,7 +43,7 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
         if settings.model.kind == "unet":
             scores |= evaluation.planar_piv_scores(model, truth)
         mean_profile = profile.load(settings, model.profile, {})
-        baseline = truth.scores([mean_profile(Velocity.of(plane)) for plane in truth.planes])
+        baseline = truth.scores([mean_profile(VelocityField.of(plane)) for plane in truth.planes])
         state = truth.state_of(estimated)
         summary |= {
             "scores": scores,
@@ -52,7 +52,7 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
         }
         for name, key in _BULK_NAMES.items():
             bulk = {"model": truth.bulk(state[name]).mean(), "data": truth.bulk(truth.state[name]).mean()}
-            summary["verification"][key] = bulk | {"unit": realgas.UNITS[name]}
+            summary["verification"][key] = bulk | {"unit": realgas.PROPERTY_UNITS[name]}
         _judge(summary, scores, baseline)
         summary["notes"] += _refusals(model, truth)
         tables["scores"] = evaluation.quantity_table(scores)
@@ -79,11 +79,11 @@ def _judge(summary: dict[str, Any], scores: Scores, baseline: Scores) -> None:
         )
 
 
-def _refusals(model: models.Model, truth: Truth) -> list[str]:
+def _refusals(model: models.ChannelModel, truth: Truth) -> list[str]:
     reasons = []
     for plane in truth.planes:
         try:
-            screened(Velocity.of(plane), model.profile)
+            screened(VelocityField.of(plane), model.profile)
         except UntrustedError as error:
             reasons.append(f"{plane.source}: {error}")
     return [f"predict would refuse {len(reasons)} of the test planes, first {reasons[0]}"] if reasons else []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pinnbeds.channel.case import Settings
+from pinnbeds.channel.case import ChannelCase
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.channel import Plane, read_planes
@@ -20,10 +20,10 @@ _DENSITY_TOLERANCE = 0.25
 
 
 @dataclass(frozen=True)
-class Study:
+class ChannelStudy:
     """Planes are in order of time, and all have a density."""
 
-    settings: Settings
+    settings: ChannelCase
     train: Sequence[Plane]
     test: Sequence[Plane]
     train_files: Sequence[Path] = ()
@@ -40,13 +40,13 @@ class Study:
         return planes
 
 
-def read_study(case: Case) -> Inputs[Study]:
-    settings = case.validate(Settings)
+def read_channel_study(case: Case) -> Inputs[ChannelStudy]:
+    settings = case.validate(ChannelCase)
     train_files, test_files = _files(case, "train", settings), _files(case, "test", settings)
     if shared := sorted({f.resolve() for f in train_files} & {f.resolve() for f in test_files}):
         raise case.error("data.test", f"{shared[0].name} is also a training file: keep the two sets apart")
     train, test = _planes(train_files, settings), _planes(test_files, settings)
-    study = Study(settings, train, test, train_files)
+    study = ChannelStudy(settings, train, test, train_files)
     if not any(np.nanmax(np.abs(plane.v)) > 0 for plane in study.training_planes):
         raise case.error("data.train", "v is zero everywhere: train on instantaneous turbulent planes")
     channel = settings.channel
@@ -60,7 +60,7 @@ def read_study(case: Case) -> Inputs[Study]:
     return Inputs(study, [*train_files, *test_files], description)
 
 
-def _files(case: Case, key: str, settings: Settings) -> list[Path]:
+def _files(case: Case, key: str, settings: ChannelCase) -> list[Path]:
     files: dict[Path, None] = {}
     for pattern in getattr(settings.data, key):
         found = matching(pattern, case.folder)
@@ -70,7 +70,7 @@ def _files(case: Case, key: str, settings: Settings) -> list[Path]:
     return list(files)
 
 
-def _planes(files: Sequence[Path], settings: Settings) -> list[Plane]:
+def _planes(files: Sequence[Path], settings: ChannelCase) -> list[Plane]:
     data = settings.data
     planes = [
         _checked(plane, settings)
@@ -82,7 +82,7 @@ def _planes(files: Sequence[Path], settings: Settings) -> list[Plane]:
     return planes
 
 
-def _checked(plane: Plane, settings: Settings) -> Plane:
+def _checked(plane: Plane, settings: ChannelCase) -> Plane:
     plane.require_inside(settings.channel)
     if min(plane.T.shape) < FEWEST_LINES:
         raise InputError(

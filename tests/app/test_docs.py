@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from pinnbeds.api.jobs import perform
 from pinnbeds.bed.case import BedCase
-from pinnbeds.channel.case import Settings
+from pinnbeds.channel.case import ChannelCase
 from pinnbeds.channel.simulate.case import ChannelSimulation
 from pinnbeds.cli import main
 from pinnbeds.io.case import Case, read_case
@@ -26,7 +26,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WHOLLY_RUN = {"commands.md", "install.md", "results.md", "sweeps.md"}
 """Pages whose Python runs too, and whose quick commands may not lack an input."""
 SLOW = re.compile(r"simulate (pores|channel)|compare|features|channel_case|--scheduler|paper|blanket_joint")
-SCHEMAS = BedCase, Settings, ChannelSimulation
+SCHEMAS = BedCase, ChannelCase, ChannelSimulation
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

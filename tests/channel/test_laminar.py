@@ -6,8 +6,8 @@ from channel.cases import PAPER
 from scipy.integrate import cumulative_trapezoid
 
 from pinnbeds.channel.simulate.drive import Books, advance, wall_fluxes
-from pinnbeds.channel.simulate.flow import Flow
-from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.flow import ChannelFlow
+from pinnbeds.channel.simulate.grid import StaggeredGrid
 from pinnbeds.channel.simulate.medium import Medium, at_enthalpy, real_medium
 from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
@@ -30,8 +30,8 @@ def one_dimensional():
 
 def laminar_errors(ny):
     medium, scales = real_medium(CASE, REYNOLDS)
-    grid = Grid((4, ny, 4), 40.0, 40.0, (0.3, 0.9))
-    flow, books, rest = Flow(grid, medium, frame=0.5), Books(), np.zeros((ny, 4, 4))
+    grid = StaggeredGrid((4, ny, 4), 40.0, 40.0, (0.3, 0.9))
+    flow, books, rest = ChannelFlow(grid, medium, frame=0.5), Books(), np.zeros((ny, 4, 4))
     flow.start(rest, rest, rest, rest + grid.centres[1][:, None, None] / 4)
     while books.time < 28:
         advance(flow, books, courant=1.3)
@@ -63,9 +63,9 @@ def test_a_wave_decays_as_stokes_says_when_seen_from_a_moving_frame():
     """w = cos(x) sin(pi y / 2) solves the linearised equations at rest, whatever the frame."""
 
     def error(n):
-        grid = Grid((n, n, 4), 2 * np.pi, 10.0, (0.5, 0.8))
+        grid = StaggeredGrid((n, n, 4), 2 * np.pi, 10.0, (0.5, 0.8))
         x, y, still = grid.centres[0], grid.centres[1][:, None, None], np.zeros((n, 4, n))
-        flow = Flow(grid, uniform(0.05), frame=1.0)
+        flow = ChannelFlow(grid, uniform(0.05), frame=1.0)
         flow.start(still, still, still + np.cos(x) * np.sin(np.pi * y / 2), still + y / 2)
         for _ in range(200):
             flow.step(0.005, force=0, kept=1)
@@ -78,8 +78,8 @@ def test_a_wave_decays_as_stokes_says_when_seen_from_a_moving_frame():
 
 
 def test_without_viscosity_eddies_keep_their_energy_and_have_no_divergence():
-    grid = Grid((12, 14, 9), 3.0, 2.0, (0.6, 1.1))
-    flow = Flow(grid, uniform(0.0), frame=0.0)
+    grid = StaggeredGrid((12, 14, 9), 3.0, 2.0, (0.6, 1.1))
+    flow = ChannelFlow(grid, uniform(0.0), frame=0.0)
     flow.start(*np.random.default_rng(0).standard_normal((3, 14, 9, 12)), np.full((14, 9, 12), 0.5))
     dy, dy_faces = grid.dy, np.diff(grid.centres[1], prepend=0)
 

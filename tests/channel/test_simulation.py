@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from pinnbeds.channel.simulate import checkpoint
 from pinnbeds.channel.simulate.drive import Books, advance, contents
-from pinnbeds.channel.simulate.flow import Flow
-from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.flow import ChannelFlow
+from pinnbeds.channel.simulate.grid import StaggeredGrid
 from pinnbeds.channel.simulate.initial import disturbed, regridded
 from pinnbeds.channel.simulate.medium import real_medium
 from pinnbeds.channel.simulate.plan import plan
@@ -25,8 +25,8 @@ from pinnbeds.io.channel.conditions import FluidInChannel
 
 
 def tripped(cells, threads=1):
-    grid = Grid(cells, 2 * np.pi, np.pi, (0.9, 1.2))
-    flow = Flow(grid, real_medium(FluidInChannel.model_validate(PAPER), 60)[0], 7.0, threads)
+    grid = StaggeredGrid(cells, 2 * np.pi, np.pi, (0.9, 1.2))
+    flow = ChannelFlow(grid, real_medium(FluidInChannel.model_validate(PAPER), 60)[0], 7.0, threads)
     flow.start(*disturbed(grid, 60, seed=1))
     return flow
 

@@ -5,14 +5,14 @@ import pytest
 import synthetic_channel as synthetic
 from synthetic_channel import HEIGHT
 
-from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models import kinds as models
 from pinnbeds.channel.models.drift import detrended
-from pinnbeds.channel.models.fields import Velocity
+from pinnbeds.channel.models.fields import VelocityField
 from pinnbeds.channel.models.folds import folds
 from pinnbeds.channel.models.grid import interpolated, resampled
 
-RECIPE = Recipe.model_validate(synthetic.DOCUMENT)
+SETTINGS = ModelSettings.model_validate(synthetic.DOCUMENT)
 
 
 def test_it_beats_the_mean_profile_and_keeps_the_equation_of_state(trained):
@@ -30,6 +30,10 @@ def test_the_report_has_the_papers_figures(trained):
     assert list(trained.tables["scores"]["quantity"])[:2] == ["rho (kg/m^3)", "T (K)"]
 
 
+def test_the_fields_name_their_plane_without_its_folder(trained):
+    assert trained.fields.attrs["plane"] == "t1001.csv"
+
+
 def test_one_plane_on_a_uniform_grid_without_w_is_enough():
     """The rows include the walls, and a block is masked."""
     y = np.linspace(0, HEIGHT, 21)
@@ -42,8 +46,8 @@ def test_one_plane_on_a_uniform_grid_without_w_is_enough():
 
     train, test = uniform(1), uniform(2)
     train.T[5:9, 30:45] = np.nan
-    model = models.Model(RECIPE, models.train(RECIPE, [train], 0, print).arrays)
-    estimate = model.estimate(Velocity.of(test))
+    model = models.ChannelModel(SETTINGS, models.train(SETTINGS, [train], 0, print).arrays)
+    estimate = model.estimate(VelocityField.of(test))
     assert np.std(estimate.T - test.T) < 0.85 * np.std(test.T - model.profile.at(y)[0][3])
     assert (estimate.T[0] == synthetic.COLD).all() and (estimate.T[-1] == synthetic.HOT).all()
     assert not estimate.std[[0, -1]].any()
@@ -80,7 +84,7 @@ def test_drift_is_continued_only_as_far_as_the_velocity_shows_it(speeding, expec
     middle = 12
     settled = np.mean([synthetic.plane(i).T[middle] for i in range(60)])
     assert np.mean([plane.T[middle] for plane in planes[:20]]) == pytest.approx(settled, abs=0.7)
-    later = [drift.change(Velocity.of(drifted(100 + i, 0.5, speeding)))[1, middle] for i in range(10)]
+    later = [drift.change(VelocityField.of(drifted(100 + i, 0.5, speeding)))[1, middle] for i in range(10)]
     assert np.mean(later) == pytest.approx(expected, abs=0.7)
 
 

@@ -7,13 +7,13 @@ import synthetic_channel as synthetic
 from click.testing import CliRunner
 from sklearn import metrics as reference
 
-from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models import metrics
-from pinnbeds.channel.models.fields import Estimate, density
+from pinnbeds.channel.models.fields import Reconstruction, density
 from pinnbeds.cli.tinn import compare
 from pinnbeds.errors import InputError
 
-RECIPE = Recipe.model_validate(synthetic.DOCUMENT)
+SETTINGS = ModelSettings.model_validate(synthetic.DOCUMENT)
 
 
 def test_the_measures_agree_with_scikit_learn():
@@ -34,7 +34,7 @@ def test_the_measures_agree_with_scikit_learn():
 def test_the_mean_profile_scores_a_high_r2_and_explains_no_fluctuation():
     plane = synthetic.plane(0)
     T = np.broadcast_to(plane.T.mean(axis=1, keepdims=True), plane.T.shape)
-    scores = metrics.Truth(RECIPE, [plane]).scores([Estimate(T, density(RECIPE, T))])
+    scores = metrics.Truth(SETTINGS, [plane]).scores([Reconstruction(T, density(SETTINGS, T))])
     assert scores["T_r2"] > 0.95
     assert scores["T_fluctuation_r2"] == pytest.approx(0, abs=1e-9)
     assert scores["T_bulk_error"] == pytest.approx(0, abs=1e-9)
@@ -43,7 +43,7 @@ def test_the_mean_profile_scores_a_high_r2_and_explains_no_fluctuation():
 def test_bulk_values_go_by_area_on_a_stretched_grid():
     plane = synthetic.plane(0, ny=200)
     plane = replace(plane, T=100 + 60 * (plane.y[:, None] / synthetic.HEIGHT) ** 2 + 0 * plane.T)
-    truth = metrics.Truth(RECIPE, [plane])
+    truth = metrics.Truth(SETTINGS, [plane])
     assert truth.bulk(truth.state["T"]) == pytest.approx([120], abs=0.01)
 
 

@@ -4,11 +4,11 @@ import synthetic_channel as synthetic
 from sklearn.ensemble import RandomForestRegressor
 from synthetic_channel import HEIGHT
 
-from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models import forest, paper
 from pinnbeds.channel.models import kinds as models
 from pinnbeds.channel.models.features import training_points
-from pinnbeds.channel.models.fields import Velocity, density
+from pinnbeds.channel.models.fields import VelocityField, density
 from pinnbeds.channel.models.metrics import Truth
 from pinnbeds.training.backend import dde, precision
 from pinnbeds.training.epochs import EpochAdam
@@ -16,16 +16,18 @@ from pinnbeds.training.epochs import EpochAdam
 SMALL = {"layers": 3, "learning_rate": 2e-3, "stages": 8, "amplification": 2.5, "patience": 4, "epochs": 40}
 
 
-def recipe(kind="tinn", **settings):
-    return Recipe.model_validate(synthetic.DOCUMENT | {"model": {"kind": kind}, "paper": SMALL | settings})
+def settings(kind="tinn", **changes):
+    return ModelSettings.model_validate(
+        synthetic.DOCUMENT | {"model": {"kind": kind}, "paper": SMALL | changes}
+    )
 
 
 def test_the_residual_vanishes_on_the_isobar_and_stays_finite_off_it():
     T = np.linspace(95, 189, 9)
-    assert paper.equation_of_state_residual(recipe(), density(recipe(), T), T).numpy() == pytest.approx(
+    assert paper.equation_of_state_residual(settings(), density(settings(), T), T).numpy() == pytest.approx(
         0, abs=1e-9
     )
-    wild = paper.equation_of_state_residual(recipe(), np.array([-5.0, 0, 5e3]), np.array([-9.0, 0, 1e3]))
+    wild = paper.equation_of_state_residual(settings(), np.array([-5.0, 0, 5e3]), np.array([-9.0, 0, 1e3]))
     assert np.isfinite(wild).all()
 
 
@@ -38,8 +40,10 @@ def test_the_physics_weight_is_off_at_the_walls_and_on_in_the_core():
 def test_a_compiled_epoch_equals_deepxdes_own_steps():
     scaling, inputs, targets = training_points([synthetic.plane(0)], HEIGHT)
     inputs, targets = inputs[::12].reshape(8, 16, 5), targets[::12].reshape(8, 16, 2)
-    data = paper.Points(recipe(), scaling, inputs[0], targets[0])
-    ours, stock = (dde.Model(data, paper.network(recipe(), scaling, np.random.default_rng(0))) for _ in "ab")
+    data = paper.StatePoints(settings(), scaling, inputs[0], targets[0])
+    ours, stock = (
+        dde.Model(data, paper.network(settings(), scaling, np.random.default_rng(0))) for _ in "ab"
+    )
     adam = EpochAdam(ours, 1e-3)
     adam.epoch(inputs, targets)
     adam.finish()
@@ -51,13 +55,13 @@ def test_a_compiled_epoch_equals_deepxdes_own_steps():
 
 
 def test_the_tinn_keeps_the_walls_and_the_pressure_better_than_the_plain_network():
-    truth = Truth(recipe(), [synthetic.plane(9)])
-    walls = Velocity(np.arange(4.0), np.array([0, HEIGHT]), np.zeros((3, 2, 4)))
+    truth = Truth(settings(), [synthetic.plane(9)])
+    walls = VelocityField(np.arange(4.0), np.array([0, HEIGHT]), np.zeros((3, 2, 4)))
     found = {}
     for kind in ("tinn", "network"):
-        trained = models.train(recipe(kind), [synthetic.plane(0)], 0, lambda message: None)
-        model = models.Model(recipe(kind), trained.arrays)
-        scores = truth.scores([model.estimate(Velocity.of(truth.planes[0]))])
+        trained = models.train(settings(kind), [synthetic.plane(0)], 0, lambda message: None)
+        model = models.ChannelModel(settings(kind), trained.arrays)
+        scores = truth.scores([model.estimate(VelocityField.of(truth.planes[0]))])
         wall_error = np.abs(model.estimate(walls).T - [[synthetic.COLD], [synthetic.HOT]]).max()
         found[kind] = scores["P_mape"], wall_error, trained.history
         assert scores["T_r2"] > 0.9

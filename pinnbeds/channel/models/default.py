@@ -10,19 +10,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models.degrade import Flaws
 from pinnbeds.channel.models.drift import Drift, detrended
 from pinnbeds.channel.models.fields import (
     Arrays,
-    Estimate,
     Estimator,
-    Trained,
-    Velocity,
+    Learnt,
+    Reconstruction,
+    VelocityField,
     density,
 )
 from pinnbeds.channel.models.folds import folds
-from pinnbeds.channel.models.grid import Grid
+from pinnbeds.channel.models.grid import NetworkGrid
 from pinnbeds.channel.models.member import Member
 from pinnbeds.channel.models.metrics import rmse
 from pinnbeds.channel.models.profile import Profile
@@ -44,18 +44,18 @@ _LEVEL = 0.91
 """Conformal prediction's 0.9 (n + 1) / n, for some 90 independent stretches of flow."""
 
 
-def default_steps(planes: Sequence[Plane], grid: Grid) -> int:
+def default_steps(planes: Sequence[Plane], grid: NetworkGrid) -> int:
     """More data bears more steps before the network memorises it."""
     heights = sum(np.ptp(plane.x) for plane in planes) / grid.height
     return int(np.clip(2.5 * heights**0.8, 10, _MOST_STEPS))
 
 
 @precision("float32")
-def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress) -> Trained:
-    rng, channel = np.random.default_rng(seed), recipe.channel
+def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress: Progress) -> Learnt:
+    rng, channel = np.random.default_rng(seed), settings.channel
     parts = folds(planes, channel.height)
-    grid = Grid.suiting(planes, Profile.of(planes, channel))
-    steps = recipe.model.steps or default_steps(planes, grid)
+    grid = NetworkGrid.suiting(planes, Profile.of(planes, channel))
+    steps = settings.model.steps or default_steps(planes, grid)
     net, data = UNet(len(grid.y), rng), Strips(grid, planes, rng)
     optimiser = _optimiser(steps, net)
     untouched = [variable.numpy() for variable in optimiser.variables]
@@ -95,7 +95,7 @@ def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress
             "on validation data the model is no better than the mean profile: train on more planes, "
             "and check that T and the velocity belong to the same instant"
         )
-    return Trained(arrays, pd.DataFrame(rows), validation, reasons)
+    return Learnt(arrays, pd.DataFrame(rows), validation, reasons)
 
 
 def _optimiser(steps: int, net: UNet) -> tf.keras.optimizers.Optimizer:
@@ -112,7 +112,7 @@ def _held_out(member: Member, planes: Sequence[Plane], rng: np.random.Generator 
     """The true T' above the member's three outputs, a column a point. ``rng`` degrades the planes."""
     profile, columns = member.profile, []
     for plane in planes[:: -(-len(planes) // _MOST_HELD)]:
-        velocity = Velocity.of(plane)
+        velocity = VelocityField.of(plane)
         if rng:
             velocity = Flaws.drawn(rng).applied(velocity, profile.bulk_velocity, rng)
         true = velocity.sampled(plane, plane.T) - profile.at(velocity.y)[0][3]
@@ -130,20 +130,20 @@ def _calibration(held: np.ndarray) -> Arrays:
 
 
 @precision("float32")
-def load(recipe: Recipe, profile: Profile, arrays: Arrays) -> Estimator:
-    grid, drift = Grid.stored(under("grid", arrays)), Drift(**under("drift", arrays))
+def load(settings: ModelSettings, profile: Profile, arrays: Arrays) -> Estimator:
+    grid, drift = NetworkGrid.stored(under("grid", arrays)), Drift(**under("drift", arrays))
     stored = [under(f"member{number}", arrays) for number in range(int(arrays["members"]))]
     nets = [restore(UNet(len(grid.y), np.random.default_rng(0)), weights) for weights in stored]
     members = [Member(grid, profile, a["coefficients"], net) for a, net in zip(stored, nets, strict=True)]
-    walls = recipe.channel.cold_wall, recipe.channel.hot_wall
+    walls = settings.channel.cold_wall, settings.channel.hot_wall
 
-    def estimate(velocity: Velocity) -> Estimate:
+    def estimate(velocity: VelocityField) -> Reconstruction:
         du, dT = drift.change(velocity)
         u, *others = velocity.components
         velocity = at_training_speed(replace(velocity, components=np.array([u - du, *others])), profile)
         first, correction, scale = np.mean([member(velocity) for member in members], axis=0)
         T = np.clip(profile.at(velocity.y)[0][3] + dT + first + arrays["gain"] * correction, *walls)
         low, high = (np.clip(T + sign * arrays["half_width"] * scale, *walls) for sign in (-1, 1))
-        return Estimate(T, density(recipe, T), arrays["std"] * scale, low, high)
+        return Reconstruction(T, density(settings, T), arrays["std"] * scale, low, high)
 
     return estimate

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from pinnbeds.channel.models.fields import Velocity
+from pinnbeds.channel.models.fields import VelocityField
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Flaws:
             blurred=rng.random() < 0.25,
         )
 
-    def applied(self, velocity: Velocity, bulk_velocity: float, rng: np.random.Generator) -> Velocity:
+    def applied(
+        self, velocity: VelocityField, bulk_velocity: float, rng: np.random.Generator
+    ) -> VelocityField:
         components = velocity.components[: 2 if self.planar else 3]
         if self.blurred:
             components = uniform_filter(components, (1, 3, 3), mode="nearest")
@@ -38,18 +40,18 @@ class Flaws:
         components = components[:, rows, columns]
         components = components + self.noise * bulk_velocity * rng.standard_normal(components.shape)
         components[:, rng.random(components.shape[1:]) < self.missing] = np.nan
-        return Velocity(velocity.x[columns], velocity.y[rows], components)
+        return VelocityField(velocity.x[columns], velocity.y[rows], components)
 
 
 PLANAR_PIV = Flaws(planar=True, noise=0.02, missing=0.05, coarsening=(2, 2))
 """The measurement that every run is also tested on."""
 
 
-def windowed(velocity: Velocity, rng: np.random.Generator) -> Velocity:
+def windowed(velocity: VelocityField, rng: np.random.Generator) -> VelocityField:
     """Keep only a random rectangle, or mask one."""
     inside = np.zeros(velocity.known.shape, bool)
     lengths = rng.integers(np.array(inside.shape) // 4, inside.shape, endpoint=True)
     row, column = rng.integers(0, inside.shape - lengths, endpoint=True)
     inside[row : row + lengths[0], column : column + lengths[1]] = True
     kept = inside if rng.random() < 0.7 else ~inside
-    return Velocity(velocity.x, velocity.y, np.where(kept, velocity.components, np.nan))
+    return VelocityField(velocity.x, velocity.y, np.where(kept, velocity.components, np.nan))

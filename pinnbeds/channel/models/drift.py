@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pinnbeds.channel.models.fields import Arrays, Velocity, row_means
+from pinnbeds.channel.models.fields import Arrays, VelocityField, row_means
 from pinnbeds.io.channel import Plane
 
 _FEWEST_FOR_TREND, _FEWEST_FOR_AGE = 6, 24
@@ -37,7 +37,7 @@ class Drift:
     def arrays(self) -> Arrays:
         return vars(self)
 
-    def change(self, velocity: Velocity) -> np.ndarray:
+    def change(self, velocity: VelocityField) -> np.ndarray:
         """How far mean u and T have moved since the training, shaped ``(2, len(velocity.y), 1)``."""
         slope = np.array([np.interp(velocity.y, self.y, row) for row in self.slope])
         excess = row_means(velocity.components[0]) - (last := np.interp(velocity.y, self.y, self.u))

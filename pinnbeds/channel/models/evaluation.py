@@ -1,29 +1,30 @@
 """A model on held-out planes: its scores, and the fields that the report draws."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from pinnbeds.channel.models.degrade import PLANAR_PIV
-from pinnbeds.channel.models.fields import Estimate, Velocity
-from pinnbeds.channel.models.kinds import Model
-from pinnbeds.channel.models.metrics import QUANTITIES, Scores, Truth, rmse
+from pinnbeds.channel.models.fields import Reconstruction, VelocityField
+from pinnbeds.channel.models.kinds import ChannelModel
+from pinnbeds.channel.models.metrics import SCORED, Scores, Truth, rmse
 from pinnbeds.physics import realgas
 
 _BINS = 64
 
 
-def estimates(model: Model, truth: Truth) -> list[Estimate]:
-    return [model.estimate(Velocity.of(plane)) for plane in truth.planes]
+def estimates(model: ChannelModel, truth: Truth) -> list[Reconstruction]:
+    return [model.estimate(VelocityField.of(plane)) for plane in truth.planes]
 
 
-def planar_piv_scores(model: Model, truth: Truth) -> Scores:
+def planar_piv_scores(model: ChannelModel, truth: Truth) -> Scores:
     """The errors on degraded planes, and their ratio to the clean planes' errors at the same points."""
     rng, pooled = np.random.default_rng(0), []
     for plane in truth.planes:
-        clean = Velocity.of(plane)
+        clean = VelocityField.of(plane)
         measured = PLANAR_PIV.applied(clean, model.profile.bulk_velocity, rng)
         best, seen = model.estimate(clean), model.estimate(measured)
         true = measured.sampled(plane, np.array([plane.T, plane.rho, best.T, best.rho]))
@@ -48,13 +49,13 @@ def quantity_table(scores: Scores) -> pd.DataFrame:
         "bulk error (%)": "bulk_error",
     }
     return pd.DataFrame(
-        {"quantity": f"{name} ({realgas.UNITS[name]})"}
+        {"quantity": f"{name} ({realgas.PROPERTY_UNITS[name]})"}
         | {header: scores.get(f"{name}_{key}", np.nan) for header, key in measures.items()}
-        for name in QUANTITIES
+        for name in SCORED
     )
 
 
-def fields(truth: Truth, estimated: Sequence[Estimate]) -> xr.Dataset:
+def fields(truth: Truth, estimated: Sequence[Reconstruction]) -> xr.Dataset:
     """The last central plane as maps, and all planes as joint densities and profiles."""
     shown = max(range(len(estimated)), key=lambda i: (truth.planes[i].central, i))
     plane, estimate = truth.planes[shown], estimated[shown]
@@ -70,14 +71,14 @@ def fields(truth: Truth, estimated: Sequence[Estimate]) -> xr.Dataset:
     dataset = xr.Dataset(
         {name: (("y", "x"), a, {"units": unit}) for name, (a, unit) in maps.items() if a is not None},
         {"x": ("x", plane.x, {"units": "m"}), "y": ("y", plane.y, {"units": "m"})},
-        {"plane": plane.source},
+        {"plane": PurePath(plane.source).name},
     )
     state = truth.state_of(estimated)
     dataset.coords["height"] = ("height", truth.rows[0], {"units": "m"})
     for wall, distance in _wall_units(truth).items():
         dataset.coords[f"y_plus_{wall}"] = ("height", distance)
-    for name in (quantity for quantity in QUANTITIES if quantity != "P"):
-        true, unit = truth.state[name], {"units": realgas.UNITS[name]}
+    for name in (quantity for quantity in SCORED if quantity != "P"):
+        true, unit = truth.state[name], {"units": realgas.PROPERTY_UNITS[name]}
         dataset[f"{name}_profile"] = ("height", truth.profile(state[name]), unit)
         dataset[f"{name}_profile_data"] = ("height", truth.profile(true), unit)
         edges = np.linspace(np.nanmin(true), np.nanmax(true), _BINS + 1)

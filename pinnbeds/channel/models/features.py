@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pinnbeds.channel.models.fields import Arrays, Estimate, Velocity
+from pinnbeds.channel.models.fields import Arrays, Reconstruction, VelocityField
 from pinnbeds.errors import InputError
 from pinnbeds.io.channel import Plane
 from pinnbeds.physics.velocity import kinetic_energy
@@ -36,25 +36,25 @@ class Scaling:
         return outputs * self.span[-2:] + self.low[-2:]
 
     def estimate(
-        self, velocity: Velocity, height: float, regress: Callable[[np.ndarray], np.ndarray]
-    ) -> Estimate:
+        self, velocity: VelocityField, height: float, regress: Callable[[np.ndarray], np.ndarray]
+    ) -> Reconstruction:
         """Apply a map from scaled features to scaled targets, wherever there is a vector."""
         components = self.features - 2
         if len(velocity.components) < components:
             raise InputError(
                 'this model needs w: train the default one (kind = "unet"), or on planes without w'
             )
-        features = _features(Velocity(velocity.x, velocity.y, velocity.components[:components]), height)
+        features = _features(VelocityField(velocity.x, velocity.y, velocity.components[:components]), height)
         known = np.isfinite(features).all(axis=-1)
         state = np.full((*known.shape, 2), np.nan)
         inputs = (features[known] - self.low[:-2]) / self.span[:-2]
         state[known] = self.physical(regress(inputs.astype(np.float32)).astype(float))
-        return Estimate(T=state[..., 1], rho=state[..., 0])
+        return Reconstruction(T=state[..., 1], rho=state[..., 0])
 
 
 def training_points(planes: Sequence[Plane], height: float) -> tuple[Scaling, np.ndarray, np.ndarray]:
     """The scaling that these planes set, and their scaled features and targets, a row a point."""
-    columns = (np.dstack([_features(Velocity.of(p), height), np.asarray(p.rho), p.T]) for p in planes)
+    columns = (np.dstack([_features(VelocityField.of(p), height), np.asarray(p.rho), p.T]) for p in planes)
     points = np.vstack([table[np.isfinite(table).all(axis=-1)] for table in columns])
     low, span = points.min(axis=0), np.ptp(points, axis=0)
     low[0], span[0] = 0, 1  # the walls stay at 0 and 1
@@ -63,7 +63,7 @@ def training_points(planes: Sequence[Plane], height: float) -> tuple[Scaling, np
     return Scaling(low, span), points[:, :-2], points[:, -2:]
 
 
-def _features(velocity: Velocity, height: float) -> np.ndarray:
+def _features(velocity: VelocityField, height: float) -> np.ndarray:
     y = np.broadcast_to(np.clip(velocity.y / height, 0, 1)[:, None], velocity.known.shape)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a row may be wholly masked
         return np.dstack([y, *velocity.components, kinetic_energy(*velocity.components)])

@@ -15,7 +15,7 @@ Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Velocity:
+class VelocityField:
     """Components shaped ``(2 or 3, len(y), len(x))`` on ascending coordinates. Missing vectors are NaN."""
 
     x: np.ndarray
@@ -23,7 +23,7 @@ class Velocity:
     components: np.ndarray
 
     @classmethod
-    def of(cls, plane: Plane) -> "Velocity":
+    def of(cls, plane: Plane) -> "VelocityField":
         return cls(plane.x, plane.y, np.array([c for c in (plane.u, plane.v, plane.w) if c is not None]))
 
     @property
@@ -36,7 +36,7 @@ class Velocity:
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Reconstruction:
     """Fields on a velocity's grid. ``low`` and ``high`` bound the 90 % interval of ``T``."""
 
     T: np.ndarray
@@ -46,11 +46,11 @@ class Estimate:
     high: np.ndarray | None = None
 
 
-Estimator = Callable[[Velocity], Estimate]
+Estimator = Callable[[VelocityField], Reconstruction]
 
 
 @dataclass(frozen=True)
-class Trained:
+class Learnt:
     """A model as plain arrays, with the record of its training."""
 
     arrays: Arrays

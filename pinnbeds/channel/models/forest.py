@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models.features import Scaling, training_points
-from pinnbeds.channel.models.fields import Arrays, Estimator, Trained
+from pinnbeds.channel.models.fields import Arrays, Estimator, Learnt
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.io.arrays import prefixed, under
 from pinnbeds.io.channel import Plane
@@ -18,13 +18,13 @@ _MOST_POINTS = 32_768
 """Drawn for each tree. A fully grown tree has about as many nodes."""
 
 
-def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress) -> Trained:
-    scaling, inputs, targets = training_points(planes, recipe.channel.height)
+def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress: Progress) -> Learnt:
+    scaling, inputs, targets = training_points(planes, settings.channel.height)
     progress("Growing the forest")
     forest = RandomForestRegressor(
         48, max_features=2, max_samples=min(len(inputs), _MOST_POINTS), random_state=seed
     )
-    return Trained(prefixed("scaling", scaling.arrays) | flattened(forest.fit(inputs, targets)))
+    return Learnt(prefixed("scaling", scaling.arrays) | flattened(forest.fit(inputs, targets)))
 
 
 def flattened(forest: RandomForestRegressor) -> Arrays:
@@ -53,6 +53,6 @@ def regress(nodes: Arrays, inputs: np.ndarray) -> np.ndarray:
     return total / len(nodes["roots"])
 
 
-def load(recipe: Recipe, profile: Profile, arrays: Arrays) -> Estimator:
+def load(settings: ModelSettings, profile: Profile, arrays: Arrays) -> Estimator:
     scaling = Scaling(**under("scaling", arrays))
     return partial(scaling.estimate, height=profile.height, regress=partial(regress, arrays))

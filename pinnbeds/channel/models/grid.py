@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pinnbeds.channel.models.fields import Arrays, Velocity
+from pinnbeds.channel.models.fields import Arrays, VelocityField
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.io.channel import Plane
 
@@ -18,7 +18,7 @@ _QUIET = 0.005
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class NetworkGrid:
     """Rows at ``y``, stretched as the training data's are, and columns ``dx`` apart."""
 
     y: np.ndarray
@@ -26,7 +26,7 @@ class Grid:
     height: float
 
     @classmethod
-    def suiting(cls, planes: Sequence[Plane], profile: Profile) -> "Grid":
+    def suiting(cls, planes: Sequence[Plane], profile: Profile) -> "NetworkGrid":
         y = profile.y[1:-1]
         rows = min(-(-len(y) // STRIDE) * STRIDE, _MOST_ROWS)
         dx = float(np.median([spacing(plane.x) for plane in planes]))
@@ -35,7 +35,7 @@ class Grid:
         return cls(np.interp(np.linspace(0, len(y) - 1, rows), np.arange(len(y)), y), dx, profile.height)
 
     @classmethod
-    def stored(cls, arrays: Arrays) -> "Grid":
+    def stored(cls, arrays: Arrays) -> "NetworkGrid":
         return cls(arrays["y"], float(arrays["dx"]), float(arrays["height"]))
 
     @property
@@ -47,7 +47,7 @@ class Grid:
         needed = int(np.ceil(np.ptp(x) / self.dx - 1e-3)) + 1
         return x[0] + self.dx * np.arange(-(-needed // STRIDE) * STRIDE)
 
-    def encode(self, velocity: Velocity, profile: Profile, x: np.ndarray) -> np.ndarray:
+    def encode(self, velocity: VelocityField, profile: Profile, x: np.ndarray) -> np.ndarray:
         """The network's input on the columns ``x``: u', v', w', and how well (u, v) and w are known."""
         count = len(velocity.components)
         mean, rms = profile.at(velocity.y)

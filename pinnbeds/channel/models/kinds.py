@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from types import ModuleType
 
-from pinnbeds.channel.case import Recipe
+from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models.drift import detrended
-from pinnbeds.channel.models.fields import Arrays, Estimator, Trained
+from pinnbeds.channel.models.fields import Arrays, Estimator, Learnt
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.io.arrays import prefixed, under
 from pinnbeds.io.channel import Plane
@@ -18,21 +18,21 @@ _MODULES = {"unet": "default", "tinn": "paper", "network": "paper", "forest": "f
 """Each has ``train`` and ``load``. They are imported on demand, since some bring TensorFlow."""
 
 
-def _module(recipe: Recipe) -> ModuleType:
-    return importlib.import_module(f"{__package__}.{_MODULES[recipe.model.kind]}")
+def _module(settings: ModelSettings) -> ModuleType:
+    return importlib.import_module(f"{__package__}.{_MODULES[settings.model.kind]}")
 
 
-def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress) -> Trained:
-    trained = _module(recipe).train(recipe, planes, seed, progress)
-    profile = Profile.of(detrended(planes, recipe.channel.height)[0], recipe.channel)
+def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress: Progress) -> Learnt:
+    trained = _module(settings).train(settings, planes, seed, progress)
+    profile = Profile.of(detrended(planes, settings.channel.height)[0], settings.channel)
     return replace(trained, arrays=prefixed("profile", profile.arrays) | trained.arrays)
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ChannelModel:
     """A trained model of any kind."""
 
-    recipe: Recipe
+    settings: ModelSettings
     arrays: Arrays
 
     @cached_property
@@ -41,4 +41,4 @@ class Model:
 
     @cached_property
     def estimate(self) -> Estimator:
-        return _module(self.recipe).load(self.recipe, self.profile, self.arrays)
+        return _module(self.settings).load(self.settings, self.profile, self.arrays)

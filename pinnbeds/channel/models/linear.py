@@ -6,7 +6,7 @@ It has some 200 coefficients and a closed form, so it is sound on one plane, whe
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from pinnbeds.channel.models.grid import Grid
+from pinnbeds.channel.models.grid import NetworkGrid
 
 _SCALES = ((1 / 64, 0.1), (1 / 32, 0.4))
 """The filters' widths: across as a share of the rows, and along in channel heights."""
@@ -16,7 +16,7 @@ _RIDGE = 0.23
 """The prior's weight, in points of a stretch of channel one height long."""
 
 
-def _features(inputs: np.ndarray, grid: Grid) -> np.ndarray:
+def _features(inputs: np.ndarray, grid: NetworkGrid) -> np.ndarray:
     """From ``(batch, rows, columns, channels)`` to ``(batch, rows, features, columns)``."""
     channels = np.ascontiguousarray(inputs.swapaxes(-1, -2))
     u, v, w, _, has_w = np.split(channels, channels.shape[2], axis=2)
@@ -34,7 +34,7 @@ def _features(inputs: np.ndarray, grid: Grid) -> np.ndarray:
     return np.concatenate(features, axis=2)
 
 
-def fit(inputs: np.ndarray, targets: np.ndarray, grid: Grid, length: float) -> np.ndarray:
+def fit(inputs: np.ndarray, targets: np.ndarray, grid: NetworkGrid, length: float) -> np.ndarray:
     """Ridge regression for the coefficients, shaped ``(rows, features)``.
 
     The strips are drawn, with repetition, from planes whose lengths add up to ``length``.
@@ -53,7 +53,7 @@ def fit(inputs: np.ndarray, targets: np.ndarray, grid: Grid, length: float) -> n
     return (basis @ solution.reshape(right.shape)).astype(np.float32)
 
 
-def appended(inputs: np.ndarray, coefficients: np.ndarray, grid: Grid) -> np.ndarray:
+def appended(inputs: np.ndarray, coefficients: np.ndarray, grid: NetworkGrid) -> np.ndarray:
     """``inputs`` with the estimate as a last channel."""
     estimate = coefficients[:, None] @ _features(inputs, grid)
     return np.concatenate([inputs, estimate.swapaxes(-1, -2)], axis=-1)

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from pinnbeds.channel.models import linear
-from pinnbeds.channel.models.fields import Velocity
-from pinnbeds.channel.models.grid import Grid, interpolated
+from pinnbeds.channel.models.fields import VelocityField
+from pinnbeds.channel.models.grid import NetworkGrid, interpolated
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.models.unet import UNet
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    grid: Grid
+    grid: NetworkGrid
     profile: Profile
     coefficients: np.ndarray
     net: UNet
 
-    def __call__(self, velocity: Velocity) -> np.ndarray:
+    def __call__(self, velocity: VelocityField) -> np.ndarray:
         """The linear estimate of T', its correction and the uncalibrated error, on the velocity's grid."""
         x = self.grid.columns(velocity.x)
         inputs = self.grid.encode(velocity, self.profile, x)[None]

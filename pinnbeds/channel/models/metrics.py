@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from pinnbeds.channel.models.fields import Arrays, Estimate
+from pinnbeds.channel.models.fields import Arrays, Reconstruction
 from pinnbeds.io.channel import Plane
 from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
 from pinnbeds.physics.norms import rms
 
-QUANTITIES = ("rho", "T", "P", "cp", "c", "mu", "kappa")
+SCORED = ("rho", "T", "P", "cp", "c", "mu", "kappa")
 BULK = ("rho", "T", "P")
 Scores = dict[str, float]
 
@@ -64,7 +64,7 @@ class Truth:
         state = self.state_of(self.planes)
         return state | {"P": np.full_like(state["T"], self.flow.fluid.pressure)}
 
-    def state_of(self, estimates: Sequence[Estimate | Plane]) -> Arrays:
+    def state_of(self, estimates: Sequence[Reconstruction | Plane]) -> Arrays:
         rho, T = self.points([e.rho for e in estimates]), self.points([e.T for e in estimates])
         with np.errstate(all="ignore"):  # a model that ignores the equation of state can give unstable states
             return realgas.properties(self.flow.fluid.substance, rho, T)
@@ -88,9 +88,9 @@ class Truth:
         plane, area = self._cells
         return np.bincount(plane, area * values) / np.bincount(plane, area)
 
-    def scores(self, estimates: Sequence[Estimate]) -> Scores:
+    def scores(self, estimates: Sequence[Reconstruction]) -> Scores:
         state, scores = self.state_of(estimates), {}
-        for name in QUANTITIES:
+        for name in SCORED:
             finite = np.isfinite(state[name]) & np.isfinite(self.state[name])
             for measure in (rmse, r2, nrmse, mape):
                 pair = self.state[name][finite], state[name][finite]

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pinnbeds.channel.case import PaperSection, Recipe
+from pinnbeds.channel.case import ModelSettings, PaperSection
 from pinnbeds.channel.models.features import Scaling, training_points
-from pinnbeds.channel.models.fields import Arrays, Estimator, Trained, density
+from pinnbeds.channel.models.fields import Arrays, Estimator, Learnt, density
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.models.weights import restore, saved
 from pinnbeds.io.arrays import prefixed, under
@@ -28,12 +28,12 @@ EPOCH = 128 * 128
 """The paper's plane. A larger data set gives each epoch another draw of this many points."""
 
 
-def equation_of_state_residual(recipe: Recipe, rho: Any, T: Any) -> Any:
+def equation_of_state_residual(settings: ModelSettings, rho: Any, T: Any) -> Any:
     """Eq. 15, before squaring."""
-    fluid, pressure = recipe.fluid.substance, recipe.fluid.pressure
+    fluid, pressure = settings.fluid.substance, settings.fluid.pressure
     # An untrained network can leave the equation's domain, where a NaN would end the training.
     rho = tf.clip_by_value(rho, 1e-3 / covolume(fluid), 0.95 / covolume(fluid))
-    T = tf.maximum(T, 0.1 * recipe.channel.cold_wall)
+    T = tf.maximum(T, 0.1 * settings.channel.cold_wall)
     return 1 - realgas.pressure(fluid, rho, T) / pressure
 
 
@@ -50,12 +50,14 @@ def localised_weight(y: Any, steepness: float, margin: float) -> Any:
     return tf.sigmoid(steepness * (y - margin)) - tf.sigmoid(steepness * (y - 1 + margin))
 
 
-class Points(dde.data.DataSet):
+class StatePoints(dde.data.DataSet):
     """Supervised points whose "PDE" is the equation of state. The losses are those of Eq. 16."""
 
-    def __init__(self, recipe: Recipe, scaling: Scaling, inputs: np.ndarray, targets: np.ndarray) -> None:
+    def __init__(
+        self, settings: ModelSettings, scaling: Scaling, inputs: np.ndarray, targets: np.ndarray
+    ) -> None:
         super().__init__(inputs, targets, inputs[:EPOCH], targets[:EPOCH])
-        self.recipe, self.scaling, self.paper = recipe, scaling, ingredients(recipe)
+        self.settings, self.scaling, self.paper = settings, scaling, ingredients(settings)
         self.physics_weight = tf.Variable(self.paper.physics_weight, trainable=False, dtype=tf.float32)
 
     def losses(
@@ -65,7 +67,7 @@ class Points(dde.data.DataSet):
         if not self.paper.equation_of_state:
             return [data, tf.zeros(())]
         state = self.scaling.physical(outputs)
-        squares = equation_of_state_residual(self.recipe, state[:, 0], state[:, 1]) ** 2
+        squares = equation_of_state_residual(self.settings, state[:, 0], state[:, 1]) ** 2
         if self.paper.localised_weighting:  # Eq. 23
             squares *= localised_weight(
                 inputs[:, 0], self.paper.weighting_steepness, self.paper.weighting_margin
@@ -73,19 +75,19 @@ class Points(dde.data.DataSet):
         return [data, self.physics_weight * tf.reduce_mean(squares)]
 
 
-def ingredients(recipe: Recipe) -> PaperSection:
+def ingredients(settings: ModelSettings) -> PaperSection:
     """The plain network is the TINN without its physics."""
-    if recipe.model.kind == "network":
-        return recipe.paper.model_copy(update={"equation_of_state": False, "wall_transform": False})
-    return recipe.paper
+    if settings.model.kind == "network":
+        return settings.paper.model_copy(update={"equation_of_state": False, "wall_transform": False})
+    return settings.paper
 
 
-def network(recipe: Recipe, scaling: Scaling, rng: np.random.Generator) -> dde.nn.FNN:
-    paper = ingredients(recipe)
+def network(settings: ModelSettings, scaling: Scaling, rng: np.random.Generator) -> dde.nn.FNN:
+    paper = ingredients(settings)
     net = dde.nn.FNN([scaling.features, *[paper.width] * paper.layers, 2], "relu", "zeros")
     if paper.wall_transform:
-        T = np.array([recipe.channel.cold_wall, recipe.channel.hot_wall])
-        walls = scaling.scaled(np.c_[density(recipe, T), T]).astype(np.float32)
+        T = np.array([settings.channel.cold_wall, settings.channel.hot_wall])
+        walls = scaling.scaled(np.c_[density(settings, T), T]).astype(np.float32)
         net.apply_output_transform(partial(wall_transform, walls, paper.wall_exponent))
     net(np.zeros((1, scaling.features), np.float32))
     for layer in net.denses:  # He's normal initialisation, drawn here so that no global seed is needed
@@ -94,12 +96,12 @@ def network(recipe: Recipe, scaling: Scaling, rng: np.random.Generator) -> dde.n
 
 
 @precision("float32")
-def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress) -> Trained:
-    paper, rng = ingredients(recipe), np.random.default_rng(seed)
-    scaling, inputs, targets = training_points(planes, recipe.channel.height)
+def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress: Progress) -> Learnt:
+    paper, rng = ingredients(settings), np.random.default_rng(seed)
+    scaling, inputs, targets = training_points(planes, settings.channel.height)
     order = rng.permutation(len(inputs))
-    data = Points(recipe, scaling, inputs[order], targets[order])
-    net = network(recipe, scaling, rng)
+    data = StatePoints(settings, scaling, inputs[order], targets[order])
+    net = network(settings, scaling, rng)
     adam = EpochAdam(dde.Model(data, net), paper.learning_rate)
     batch = min(paper.batch, len(inputs), EPOCH)
     rows: list[dict[str, float]] = []
@@ -130,12 +132,12 @@ def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress
             epoch(paper.physics_weight)
     adam.finish()
     reasons = [] if np.isfinite(rows[-1]["loss"]) else ["the training diverged: lower paper.learning_rate"]
-    return Trained(prefixed("scaling", scaling.arrays) | saved(net), pd.DataFrame(rows), reasons=reasons)
+    return Learnt(prefixed("scaling", scaling.arrays) | saved(net), pd.DataFrame(rows), reasons=reasons)
 
 
 @precision("float32")
-def load(recipe: Recipe, profile: Profile, arrays: Arrays) -> Estimator:
+def load(settings: ModelSettings, profile: Profile, arrays: Arrays) -> Estimator:
     scaling = Scaling(**under("scaling", arrays))
-    net = restore(network(recipe, scaling, np.random.default_rng(0)), arrays)
+    net = restore(network(settings, scaling, np.random.default_rng(0)), arrays)
     traced = tf.function(net, input_signature=[tf.TensorSpec((None, scaling.features))], autograph=False)
     return partial(scaling.estimate, height=profile.height, regress=lambda inputs: traced(inputs).numpy())

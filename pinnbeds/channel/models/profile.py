@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from pinnbeds.channel.case import Recipe
-from pinnbeds.channel.models.fields import Arrays, Estimate, Estimator, Trained, Velocity, density
+from pinnbeds.channel.case import ModelSettings
+from pinnbeds.channel.models.fields import Arrays, Estimator, Learnt, Reconstruction, VelocityField, density
 from pinnbeds.io.channel import Plane
 from pinnbeds.io.channel.conditions import ChannelSection
 from pinnbeds.problems.base import Progress
@@ -88,13 +88,13 @@ def _row_sums(plane: Plane, y: np.ndarray) -> np.ndarray:
     return np.apply_along_axis(lambda rows: np.interp(y, plane.y, rows, left=0, right=0), -1, sums)
 
 
-def train(recipe: Recipe, planes: Sequence[Plane], seed: int, progress: Progress) -> Trained:
-    return Trained({})
+def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress: Progress) -> Learnt:
+    return Learnt({})
 
 
-def load(recipe: Recipe, profile: Profile, arrays: Arrays) -> Estimator:
-    def estimate(velocity: Velocity) -> Estimate:
+def load(settings: ModelSettings, profile: Profile, arrays: Arrays) -> Estimator:
+    def estimate(velocity: VelocityField) -> Reconstruction:
         T = np.broadcast_to(profile.at(velocity.y)[0][3], velocity.known.shape)
-        return Estimate(T, density(recipe, T))
+        return Reconstruction(T, density(settings, T))
 
     return estimate

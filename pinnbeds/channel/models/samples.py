@@ -8,8 +8,8 @@ import numpy as np
 
 from pinnbeds.channel.models import linear
 from pinnbeds.channel.models.degrade import Flaws, windowed
-from pinnbeds.channel.models.fields import Velocity
-from pinnbeds.channel.models.grid import Grid, resampled
+from pinnbeds.channel.models.fields import VelocityField
+from pinnbeds.channel.models.grid import NetworkGrid, resampled
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.io.channel import Plane
 from pinnbeds.training.backend import dde, tf
@@ -24,7 +24,7 @@ _STRETCH = 0.2
 class Strips(dde.data.Data):
     """Targets hold the scaled fluctuation of T and each point's weight, which is 0 where T is unknown."""
 
-    def __init__(self, grid: Grid, planes: Sequence[Plane], rng: np.random.Generator) -> None:
+    def __init__(self, grid: NetworkGrid, planes: Sequence[Plane], rng: np.random.Generator) -> None:
         self.grid, self.rng = grid, rng
         self.width = min(_STRIP, max(len(grid.columns(plane.x)) for plane in planes))
 
@@ -61,7 +61,7 @@ class Strips(dde.data.Data):
 
     def _strip(self, plane: Plane) -> tuple[np.ndarray, np.ndarray]:
         rng, dx = self.rng, self.grid.dx
-        clean, T = Velocity.of(plane), plane.T
+        clean, T = VelocityField.of(plane), plane.T
         if plane.periodic:
             shift = rng.integers(len(plane.x))
             clean, T = replace(clean, components=np.roll(clean.components, shift, -1)), np.roll(T, shift, -1)
@@ -72,7 +72,7 @@ class Strips(dde.data.Data):
             rng.integers(min(spare, 0), max(spare, 0), endpoint=True) + np.arange(self.width)
         )
         near = slice(max(np.searchsorted(lines, x[0]) - 1, 0), np.searchsorted(lines, x[-1]) + 1)
-        velocity = Velocity(lines[near], plane.y, clean.components[..., near])
+        velocity = VelocityField(lines[near], plane.y, clean.components[..., near])
         if rng.random() < 0.5:  # the mirror image in z is as likely a flow
             velocity.components[2:] *= -1
         if rng.random() < _FLAWED:

@@ -5,7 +5,7 @@ Every tolerance widens as the window shrinks, because a few eddies can stray far
 
 import numpy as np
 
-from pinnbeds.channel.models.fields import Velocity, row_means
+from pinnbeds.channel.models.fields import VelocityField, row_means
 from pinnbeds.channel.models.grid import spacing
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.piv.camera import Vectors
@@ -47,7 +47,7 @@ def between_walls(vectors: Vectors, profile: Profile, walls_given: bool) -> np.n
     return inside
 
 
-def screened(velocity: Velocity, profile: Profile) -> Velocity:
+def screened(velocity: VelocityField, profile: Profile) -> VelocityField:
     """``velocity`` without its spurious vectors, or an ``UntrustedError`` that gives the reason."""
     _check_grid(velocity, profile.height)
     u = velocity.components[0][velocity.known]
@@ -61,7 +61,7 @@ def screened(velocity: Velocity, profile: Profile) -> Velocity:
         u / np.broadcast_to(np.maximum(mean[0], 0.05 * bulk), velocity.known.shape)[velocity.known]
     )
     spurious = (np.abs(velocity.components / speed - mean[:count]) > _SPURIOUS * scale).any(axis=0)
-    kept = Velocity(velocity.x, velocity.y, np.where(spurious, np.nan, velocity.components))
+    kept = VelocityField(velocity.x, velocity.y, np.where(spurious, np.nan, velocity.components))
     if spurious.sum() > 0.2 * len(u):
         raise UntrustedError(
             f"{100 * spurious.sum() / len(u):.0f} % of its vectors lie far from the training flow: {_UNITS}"
@@ -74,7 +74,7 @@ def screened(velocity: Velocity, profile: Profile) -> Velocity:
     return kept
 
 
-def _check_grid(velocity: Velocity, height: float) -> None:
+def _check_grid(velocity: VelocityField, height: float) -> None:
     if (count := velocity.known.sum()) < _FEWEST_VECTORS:
         raise UntrustedError(f"only {count} valid vectors lie between the walls: {_UNITS}")
     if not _SHORTEST <= (length := np.ptp(velocity.x) / height) <= _LONGEST:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pinnbeds.channel.models.fields import Velocity, row_means
+from pinnbeds.channel.models.fields import VelocityField, row_means
 from pinnbeds.channel.models.profile import Profile
 
 _EDDY = (0.2, 2.0)
@@ -24,7 +24,7 @@ class Window:
     length: float
 
     @classmethod
-    def of(cls, velocity: Velocity, height: float) -> "Window":
+    def of(cls, velocity: VelocityField, height: float) -> "Window":
         filled, thickness = velocity.known.mean(axis=1), np.gradient(velocity.y)
         area, seen = thickness * filled, filled > 0
         across = thickness[seen].sum()
@@ -52,10 +52,10 @@ class Window:
         return float(excess), self.mean(rms[0]) / expected / self.eddies**0.5
 
 
-def at_training_speed(velocity: Velocity, profile: Profile) -> Velocity:
+def at_training_speed(velocity: VelocityField, profile: Profile) -> VelocityField:
     """Scale away what chance cannot explain, or a slightly faster flow would read as one large eddy."""
     if not velocity.known.any():
         return velocity
     excess, chance = Window.of(velocity, profile.height).speed(profile)
     beyond = excess - np.clip(excess, -1.5 * chance, 1.5 * chance)
-    return Velocity(velocity.x, velocity.y, velocity.components / np.exp(beyond))
+    return VelocityField(velocity.x, velocity.y, velocity.components / np.exp(beyond))

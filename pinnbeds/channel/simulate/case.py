@@ -23,7 +23,7 @@ def _affordable(cells: list[int]) -> tuple[int, ...]:
     return tuple(cells)
 
 
-Cells = Annotated[tuple[StrictInt, ...], AfterValidator(_affordable)]
+CellCounts = Annotated[tuple[StrictInt, ...], AfterValidator(_affordable)]
 FlowThroughs = Annotated[float, Field(gt=0, le=10_000)]
 Stretch = Annotated[float, Field(gt=0, le=3)]
 
@@ -31,7 +31,7 @@ Stretch = Annotated[float, Field(gt=0, le=3)]
 class SpinUp(Section):
     """A cheaper grid on which the flow develops first."""
 
-    cells: Cells
+    cells: CellCounts
     flow_throughs: FlowThroughs
 
 
@@ -67,7 +67,7 @@ class Output(Section):
 
 class Simulation(Section):
     friction_reynolds: Annotated[float, Field(ge=1, le=2000)]
-    cells: Cells
+    cells: CellCounts
     length: Length | None = None
     width: Length | None = None
     stretching: tuple[Stretch, Stretch] = (0.9, 1.2)

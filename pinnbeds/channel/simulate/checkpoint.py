@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.channel.simulate.drive import Books
-from pinnbeds.channel.simulate.flow import Flow
-from pinnbeds.channel.simulate.plan import Plan
+from pinnbeds.channel.simulate.flow import ChannelFlow
+from pinnbeds.channel.simulate.plan import RunPlan
 from pinnbeds.errors import InputError
 
 FOLDER = ".pinnbeds-channel-checkpoint"
@@ -19,9 +19,9 @@ _STATE = "state.npz"
 
 
 @dataclass
-class Position:
+class RunState:
     stage: int
-    flow: Flow
+    flow: ChannelFlow
     opening: np.ndarray
     """What the channel stored when this stage began."""
     sums: np.ndarray
@@ -49,7 +49,7 @@ def load_arrays(path: Path) -> dict[str, np.ndarray]:
         raise InputError(f"{path}: the checkpoint is damaged: start again with --fresh") from None
 
 
-def save(folder: Path, plan: Plan, position: Position) -> None:
+def save(folder: Path, plan: RunPlan, position: RunState) -> None:
     notes = {
         "fingerprint": plan.fingerprint(position.stage, position.books.flow_throughs),
         "stage": position.stage,
@@ -61,7 +61,7 @@ def save(folder: Path, plan: Plan, position: Position) -> None:
     save_arrays(folder / _STATE, arrays | {"notes": json.dumps(notes, default=np.ndarray.tolist)})
 
 
-def load(folder: Path, plan: Plan, threads: int) -> Position | None:
+def load(folder: Path, plan: RunPlan, threads: int) -> RunState | None:
     if not (folder / _STATE).exists():
         return None
     saved = load_arrays(folder / _STATE)
@@ -72,8 +72,8 @@ def load(folder: Path, plan: Plan, threads: int) -> Position | None:
             f"{folder.parent}: holds the checkpoint of a run with other settings: "
             "choose another --out, or discard that run with --fresh"
         )
-    flow = Flow(plan.grids[notes["stage"]], plan.medium, plan.frame, threads)
+    flow = ChannelFlow(plan.grids[notes["stage"]], plan.medium, plan.frame, threads)
     flow.restore(saved["flow"])
-    return Position(
+    return RunState(
         notes["stage"], flow, saved["opening"], saved["sums"], books, notes["history"], notes["cpu_seconds"]
     )

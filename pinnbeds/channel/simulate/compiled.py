@@ -13,10 +13,10 @@ from pinnbeds.errors import require
 
 numba = require("numba", "simulate")
 
-Field = np.ndarray
-Index = Any
+Padded = np.ndarray
+Offset = Any
 Real = Any
-Steps = tuple[Index, Index, Index]
+Steps = tuple[Offset, Offset, Offset]
 """The steps to the next cell along x, y and z."""
 
 HALO = 2
@@ -37,14 +37,14 @@ inlined = numba.njit(forceinline=True, **_OPTIONS)
 
 
 @inlined
-def span(j: int, steps: Steps) -> tuple[Index, Index]:
+def span(j: int, steps: Steps) -> tuple[Offset, Offset]:
     """The indices that cover plane ``j``. The halo cells among them get junk, until ``wrap``."""
     start, margin = np.uint64(j) * steps[1], np.uint64(HALO) * steps[2]
     return start + margin, start + steps[1] - margin
 
 
 @numba.njit
-def wrap(field: Field, j: int, steps: Steps) -> None:
+def wrap(field: Padded, j: int, steps: Steps) -> None:
     """Fill the periodic halo of plane ``j``."""
     first, last = span(j, steps)
     row, halo = steps[2], np.uint64(HALO)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.flow import ChannelFlow
 from pinnbeds.channel.simulate.medium import at_enthalpy
 from pinnbeds.errors import UntrustedError
 
@@ -30,13 +30,13 @@ class Books:
     """What left, evenly from everywhere, to hold the pressure while the mean density changed."""
 
 
-def contents(flow: Flow) -> np.ndarray:
+def contents(flow: ChannelFlow) -> np.ndarray:
     """Mass, streamwise momentum as the walls see it, and enthalpy, per unit of wall area."""
     survey = flow.survey
     return np.array([survey.rho, survey.rho_u + flow.frame * survey.rho, survey.rho_h]) @ flow.grid.dy
 
 
-def wall_fluxes(flow: Flow) -> np.ndarray:
+def wall_fluxes(flow: ChannelFlow) -> np.ndarray:
     """``[[cold stress, hot stress], [heat to the cold wall, heat from the hot wall]]``."""
     inside, medium = flow.grid.inside, flow.medium
     fluxes = np.empty((2, 2))
@@ -48,7 +48,7 @@ def wall_fluxes(flow: Flow) -> np.ndarray:
     return fluxes
 
 
-def time_step(flow: Flow, courant: float) -> float:
+def time_step(flow: ChannelFlow, courant: float) -> float:
     grid, survey = flow.grid, flow.survey
     # The diffusivity is greatest at one end of any range of enthalpy, so the nearer wall bounds it.
     h = survey.rho_h / survey.rho
@@ -57,7 +57,7 @@ def time_step(flow: Flow, courant: float) -> float:
     return float(1 / np.hypot(survey.crossings / courant, diffusion / _DIFFUSION_LIMIT).max())
 
 
-def advance(flow: Flow, books: Books, courant: float) -> None:
+def advance(flow: ChannelFlow, books: Books, courant: float) -> None:
     """Take one step.
 
     The force balances both walls' stress, plus a term in the cold wall's shortfall. The flow therefore

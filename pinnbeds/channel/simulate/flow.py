@@ -8,7 +8,7 @@ import scipy.fft
 
 from pinnbeds.channel.simulate import projection
 from pinnbeds.channel.simulate.compiled import HALO
-from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.grid import StaggeredGrid
 from pinnbeds.channel.simulate.medium import Medium, at_enthalpy
 from pinnbeds.channel.simulate.momentum import accelerate
 from pinnbeds.channel.simulate.scalars import look_up, transport
@@ -26,14 +26,14 @@ _CELLS_IN_CACHE = 100_000
 _f32 = np.float32
 
 
-class Flow:
+class ChannelFlow:
     """Velocities are relative to a frame that moves downstream at ``frame``.
 
     In such a frame fluid crosses about half as many cells, which lengthens the step and cuts the phase
     error of the differences.
     """
 
-    def __init__(self, grid: Grid, medium: Medium, frame: float, threads: int = 1) -> None:
+    def __init__(self, grid: StaggeredGrid, medium: Medium, frame: float, threads: int = 1) -> None:
         self.grid, self.medium, self.frame = grid, medium, frame
         nx, ny, nz = grid.cells
         self.threads = max(1, min(threads, nx * ny * nz // _CELLS_A_THREAD, ny))

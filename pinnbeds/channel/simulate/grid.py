@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pinnbeds.channel.simulate.compiled import HALO, Field, Steps
+from pinnbeds.channel.simulate.compiled import HALO, Padded, Steps
 
 
 @dataclass(frozen=True)
-class Grid:
+class StaggeredGrid:
     """Each velocity component sits on its cell's low face. The halo planes stand on the walls."""
 
     cells: tuple[int, int, int]
@@ -53,12 +53,12 @@ class Grid:
         own, gap = sizes[:, 1:], (sizes[:, 1:] + sizes[:, :-1]) / 2
         return np.stack([1 / own, 1 / gap, own / (2 * gap)], axis=1).astype(np.float32)
 
-    def inside(self, field: Field, x: int = 0, y: int = 0, z: int = 0) -> np.ndarray:
+    def inside(self, field: Padded, x: int = 0, y: int = 0, z: int = 0) -> np.ndarray:
         """A ``(y, z, x)`` view of the cells, or of their neighbours at an offset."""
         nx, ny, nz = self.cells
         return field.reshape(self.padded)[HALO + y :, HALO + z :, HALO + x :][:ny, :nz, :nx]
 
-    def with_halo(self, values: np.ndarray, cold: float, hot: float) -> Field:
+    def with_halo(self, values: np.ndarray, cold: float, hot: float) -> Padded:
         """The field that has these ``(y, z, x)`` values, and these values on the walls."""
         periodic = np.pad(values, ((0, 0), (HALO, HALO), (HALO, HALO)), mode="wrap")
         return np.pad(periodic, ((HALO, HALO), (0, 0), (0, 0)), constant_values=(cold, hot)).ravel()

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter
 
-from pinnbeds.channel.simulate.flow import Flow
-from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.flow import ChannelFlow
+from pinnbeds.channel.simulate.grid import StaggeredGrid
 
 _EDDY = (0.5, 0.12, 0.12)
 """The size of the disturbances along x, y and z."""
@@ -18,7 +18,7 @@ def wall_law(y_plus: np.ndarray | float) -> np.ndarray:
     )
 
 
-def disturbed(grid: Grid, reynolds: float, seed: int) -> list[np.ndarray]:
+def disturbed(grid: StaggeredGrid, reynolds: float, seed: int) -> list[np.ndarray]:
     """``u``, ``v``, ``w`` and ``h``: turbulent mean profiles, and eddies strong enough to trip the flow."""
     nx, ny, nz = grid.cells
     y = grid.centres[1][:, None, None]
@@ -32,7 +32,7 @@ def disturbed(grid: Grid, reynolds: float, seed: int) -> list[np.ndarray]:
     return [mean + u, v, w, np.broadcast_to(h, u.shape)]
 
 
-def regridded(flow: Flow, target: Grid) -> list[np.ndarray]:
+def regridded(flow: ChannelFlow, target: StaggeredGrid) -> list[np.ndarray]:
     """``u``, ``v``, ``w`` and ``h`` of ``flow``, interpolated linearly to their places on ``target``."""
     grid = flow.grid
     u, v, w, rho, rho_h = map(grid.inside, flow.velocity + flow.scalars)

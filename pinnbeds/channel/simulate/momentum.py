@@ -6,8 +6,8 @@ from pinnbeds.channel.simulate.compiled import (
     HALF,
     HALO,
     ONE,
-    Field,
-    Index,
+    Offset,
+    Padded,
     Real,
     Steps,
     inlined,
@@ -15,11 +15,11 @@ from pinnbeds.channel.simulate.compiled import (
     span,
     wrap,
 )
-from pinnbeds.channel.simulate.scalars import Stage, advanced
+from pinnbeds.channel.simulate.scalars import StageWeights, advanced
 
 
 @inlined
-def _normal(u: Field, flux: Field, mu: Field, n: Index, s: Index, size: Real) -> Real:
+def _normal(u: Padded, flux: Padded, mu: Padded, n: Offset, s: Offset, size: Real) -> Real:
     """The flux along the component's own direction, at the centre of cell ``n``.
 
     The isotropic part of the viscous stress is left inside the pressure.
@@ -31,13 +31,13 @@ def _normal(u: Field, flux: Field, mu: Field, n: Index, s: Index, size: Real) ->
 
 @inlined
 def _shear(
-    u: Field,
-    other: Field,
-    flux: Field,
-    mu: Field,
-    n: Index,
-    s: Index,
-    t: Index,
+    u: Padded,
+    other: Padded,
+    flux: Padded,
+    mu: Padded,
+    n: Offset,
+    s: Offset,
+    t: Offset,
     gaps: tuple[Real, Real],
     share: Real,
 ) -> Real:
@@ -53,20 +53,20 @@ def accelerate(
     high: int,
     steps: Steps,
     metrics: np.ndarray,
-    stage: Stage,
+    stage: StageWeights,
     axes: tuple[int, int, int],
     force: Real,
-    u: Field,
-    v: Field,
-    w: Field,
-    flux_u: Field,
-    flux_v: Field,
-    flux_w: Field,
-    mu: Field,
-    impulse: Field,
-    new_rho: Field,
-    carried: Field,
-    new_u: Field,
+    u: Padded,
+    v: Padded,
+    w: Padded,
+    flux_u: Padded,
+    flux_v: Padded,
+    flux_w: Padded,
+    mu: Padded,
+    impulse: Padded,
+    new_rho: Padded,
+    carried: Padded,
+    new_u: Padded,
 ) -> None:
     """Advance the component ``u``, which lies along ``axes[0]``; ``v`` and ``w`` lie along the other two."""
     a, b, c = axes

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pinnbeds.channel.simulate.case import ChannelSimulation, Output
-from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.grid import StaggeredGrid
 from pinnbeds.channel.simulate.initial import wall_law
 from pinnbeds.channel.simulate.medium import Medium, Scales, real_medium
 from pinnbeds.io.case import Case
@@ -27,11 +27,11 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class RunPlan:
     settings: ChannelSimulation
     medium: Medium
     scales: Scales
-    grids: tuple[Grid, ...]
+    grids: tuple[StaggeredGrid, ...]
     """Those of the spin-up, and then the final one."""
     frame: float
     events: tuple[Event, ...]
@@ -50,7 +50,7 @@ class Plan:
         return hashlib.sha256(f"{setup}{past}".encode()).hexdigest()
 
 
-def plan(case: Case) -> Plan:
+def plan(case: Case) -> RunPlan:
     settings = case.validate(ChannelSimulation)
     simulation, fluid, channel = settings.simulation, settings.fluid, settings.channel
     medium, scales = real_medium(settings, simulation.friction_reynolds)
@@ -72,7 +72,9 @@ def plan(case: Case) -> Plan:
                 f"simulation.{key}", f"is {size / 2:.3g} times the height: keep it within 0.1 to 100"
             )
     all_cells = [stage.cells for stage in simulation.spin_up] + [simulation.cells]
-    grids = tuple(Grid((nx, ny, nz), length, width, simulation.stretching) for nx, ny, nz in all_cells)
+    grids = tuple(
+        StaggeredGrid((nx, ny, nz), length, width, simulation.stretching) for nx, ny, nz in all_cells
+    )
 
     def step(key: str, scale: float) -> float:
         chosen = getattr(simulation, key) or 1e-4 * scale
@@ -86,7 +88,7 @@ def plan(case: Case) -> Plan:
         step("velocity_step", centre_speed * scales.velocity),
         step("temperature_step", channel.hot_wall - channel.cold_wall),
     )
-    return Plan(settings, medium, scales, grids, centre_speed / 2, _timetable(simulation.output), steps)
+    return RunPlan(settings, medium, scales, grids, centre_speed / 2, _timetable(simulation.output), steps)
 
 
 def _timetable(outputs: tuple[Output, ...]) -> tuple[Event, ...]:

@@ -8,13 +8,13 @@ the extrapolated splitting of Dodd and Ferrante.
 
 import numpy as np
 
-from pinnbeds.channel.simulate.compiled import HALO, ONE, Field, Real, Steps, kernel, span, wrap
-from pinnbeds.channel.simulate.grid import Grid
+from pinnbeds.channel.simulate.compiled import HALO, ONE, Padded, Real, Steps, kernel, span, wrap
+from pinnbeds.channel.simulate.grid import StaggeredGrid
 
 _MODES_AT_ONCE = 512
 
 
-def wavenumbers(grid: Grid) -> np.ndarray:
+def wavenumbers(grid: StaggeredGrid) -> np.ndarray:
     """Minus the eigenvalues of the x-z Laplacian, for the real and imaginary parts of ``rfft2`` in turn."""
     nx, _, nz = grid.cells
     kx = 2 * nx / grid.length * np.sin(np.pi * np.fft.rfftfreq(nx))
@@ -29,13 +29,13 @@ def imbalance(
     steps: Steps,
     metrics: np.ndarray,
     relaxation: Real,
-    u: Field,
-    v: Field,
-    w: Field,
-    phi: Field,
-    expansion: Field,
-    excess: Field,
-    out: Field,
+    u: Padded,
+    v: Padded,
+    w: Padded,
+    phi: Padded,
+    expansion: Padded,
+    excess: Padded,
+    out: Padded,
 ) -> None:
     """The divergence, less the thermal expansion and the relief of any drift from the equation of state."""
     sx, sy, sz = steps
@@ -84,7 +84,7 @@ def solve_modes(
 
 
 @kernel
-def wrap_planes(low: int, high: int, steps: Steps, field: Field) -> None:
+def wrap_planes(low: int, high: int, steps: Steps, field: Padded) -> None:
     for j in range(low, high):
         wrap(field, j, steps)
 
@@ -99,12 +99,12 @@ def correct(
     face_volume: np.ndarray,
     gain: Real,
     lead: Real,
-    solution: Field,
-    u: Field,
-    v: Field,
-    w: Field,
-    pressure: Field,
-    impulse: Field,
+    solution: Padded,
+    u: Padded,
+    v: Padded,
+    w: Padded,
+    pressure: Padded,
+    impulse: Padded,
 ) -> None:
     """Correct the velocity. The next stage's ``impulse`` is this solution plus the pressure's push."""
     sx, sy, sz = steps

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pinnbeds.channel.simulate.checkpoint import Position
+from pinnbeds.channel.simulate.checkpoint import RunState
 from pinnbeds.channel.simulate.drive import contents, wall_fluxes
 from pinnbeds.channel.simulate.medium import at_enthalpy
-from pinnbeds.channel.simulate.plan import Plan
+from pinnbeds.channel.simulate.plan import RunPlan
 from pinnbeds.channel.simulate.statistics import budgets, mean_and_rms, moments, stored, velocity_moments
 from pinnbeds.io.result_folder import FORMAT
 from pinnbeds.physics import realgas
 
-PROFILES = {"u": "m/s", "v": "m/s", "w": "m/s", "T": "K", "rho": "kg/m^3"}
+PROFILED = {"u": "m/s", "v": "m/s", "w": "m/s", "T": "K", "rho": "kg/m^3"}
 _WALLS = ("cold_wall", "hot_wall")
 _BUDGET_TOLERANCE = 0.02
 _TURBULENT = 0.1
@@ -23,7 +23,7 @@ _COARSEST = {"x": 60.0, "y": 6.0, "z": 30.0}
 """Cell sizes in wall units beyond which the near-wall streaks and the sublayer are lost."""
 
 
-def sample(plan: Plan, position: Position) -> None:
+def sample(plan: RunPlan, position: RunState) -> None:
     """Add the present flow to the running sums and to the history."""
     flow, scales, fluid = position.flow, plan.scales, plan.settings.fluid
     rho, rho_h = map(flow.grid.inside, flow.scalars)
@@ -51,16 +51,16 @@ def sample(plan: Plan, position: Position) -> None:
     position.history.append({name: float(value) for name, value in row.items()})
 
 
-def profiles(plan: Plan, position: Position) -> pd.DataFrame:
+def profiles(plan: RunPlan, position: RunState) -> pd.DataFrame:
     columns = {"y (m)": position.flow.grid.centres[1] * plan.scales.length}
-    for (name, unit), sums in zip(PROFILES.items(), position.sums, strict=True):
+    for (name, unit), sums in zip(PROFILED.items(), position.sums, strict=True):
         columns[f"{name} ({unit})"], columns[f"{name} rms ({unit})"] = mean_and_rms(
             sums / len(position.history)
         )
     return pd.DataFrame(columns)
 
 
-def summary(plan: Plan, position: Position) -> dict[str, Any]:
+def summary(plan: RunPlan, position: RunState) -> dict[str, Any]:
     scales, grid, fluid = plan.scales, position.flow.grid, plan.settings.fluid
     history = pd.DataFrame(position.history)
     mean = history.mean()
@@ -128,7 +128,7 @@ def _reasons(balances: dict[str, Any], walls: dict[str, Any]) -> list[str]:
     return reasons
 
 
-def _notes(plan: Plan, walls: dict[str, Any], turbulent: bool) -> list[str]:
+def _notes(plan: RunPlan, walls: dict[str, Any], turbulent: bool) -> list[str]:
     """What the flow was, where that is not the steady turbulence that the case asks for."""
     notes = (
         []

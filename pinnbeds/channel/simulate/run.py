@@ -13,11 +13,11 @@ from joblib import cpu_count
 from pinnbeds import __version__
 from pinnbeds.channel.simulate import checkpoint, record
 from pinnbeds.channel.simulate.case import Output
-from pinnbeds.channel.simulate.checkpoint import Position
+from pinnbeds.channel.simulate.checkpoint import RunState
 from pinnbeds.channel.simulate.drive import advance
-from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.flow import ChannelFlow
 from pinnbeds.channel.simulate.initial import disturbed, regridded
-from pinnbeds.channel.simulate.plan import Plan, plan
+from pinnbeds.channel.simulate.plan import RunPlan, plan
 from pinnbeds.channel.simulate.snapshots import chosen_planes, snapshot
 from pinnbeds.channel.simulate.statistics import stored
 from pinnbeds.io.case import Case
@@ -68,18 +68,18 @@ def simulate(
     return summary
 
 
-def _begin(plan: Plan, previous: Position | None, threads: int) -> Position:
+def _begin(plan: RunPlan, previous: RunState | None, threads: int) -> RunState:
     stage, simulation = previous.stage + 1 if previous else 0, plan.settings.simulation
     grid = plan.grids[stage]
-    flow = Flow(grid, plan.medium, plan.frame, threads)
+    flow = ChannelFlow(grid, plan.medium, plan.frame, threads)
     if previous:
         flow.start(*regridded(previous.flow, grid))
     else:
         flow.start(*disturbed(grid, simulation.friction_reynolds, simulation.seed))
-    return Position(stage, flow, stored(flow), np.zeros((len(record.PROFILES), 2, grid.cells[1])))
+    return RunState(stage, flow, stored(flow), np.zeros((len(record.PROFILED), 2, grid.cells[1])))
 
 
-def _march(plan: Plan, position: Position, folder: Path, threads: int) -> Iterator[tuple[Position, str]]:
+def _march(plan: RunPlan, position: RunState, folder: Path, threads: int) -> Iterator[tuple[RunState, str]]:
     """Yield after each step, once every event that it reached is done, so that a checkpoint can follow."""
     simulation = plan.settings.simulation
     ends = [stage.flow_throughs for stage in simulation.spin_up] + [plan.events[-1].flow_throughs]
@@ -113,7 +113,7 @@ def _snapshot_path(folder: Path, output: Output, number: int) -> Path:
     return folder / f"{output.name}-{number}.npz"
 
 
-def _assemble(plan: Plan, output: Output, folder: Path, path: Path) -> None:
+def _assemble(plan: RunPlan, output: Output, folder: Path, path: Path) -> None:
     grid, settings = plan.grids[-1], plan.settings
     x, y, z = (centres * plan.scales.length for centres in grid.centres)
     planes = chosen_planes(output, len(z))

@@ -5,8 +5,8 @@ import numpy as np
 from pinnbeds.channel.simulate.compiled import (
     ONE,
     ZERO,
-    Field,
-    Index,
+    Offset,
+    Padded,
     Real,
     Steps,
     inlined,
@@ -15,14 +15,14 @@ from pinnbeds.channel.simulate.compiled import (
     wrap,
 )
 
-Stage = tuple[Real, Real, Real]
+StageWeights = tuple[Real, Real, Real]
 """The share of the fluid that stays, the weight of this stage's rate, and its weight in the next stage."""
 
 _THIRD, _SIXTH, _TINY = np.float32(1 / 3), np.float32(1 / 6), np.float32(1e-30)
 
 
 @inlined
-def advanced(carried: Real, rate: Real, stage: Stage) -> tuple[Real, Real]:
+def advanced(carried: Real, rate: Real, stage: StageWeights) -> tuple[Real, Real]:
     """One stage of low-storage Runge-Kutta: the new value, and what the next stage starts from."""
     value = stage[0] * (carried + stage[1] * rate)
     return value, value + stage[0] * stage[2] * rate
@@ -41,7 +41,7 @@ def _upper_share(speed: Real, below: Real, jump: Real, above: Real) -> Real:
 
 @inlined
 def _fluxes(
-    speed: Real, rho: Field, rho_h: Field, phi: Field, n: Index, s: Index, gap: Real
+    speed: Real, rho: Padded, rho_h: Padded, phi: Padded, n: Offset, s: Offset, gap: Real
 ) -> tuple[Real, Real]:
     """Mass and enthalpy through the low face of cell ``n``.
 
@@ -59,20 +59,20 @@ def transport(
     high: int,
     steps: Steps,
     metrics: np.ndarray,
-    stage: Stage,
-    u: Field,
-    v: Field,
-    w: Field,
-    phi: Field,
-    rho: Field,
-    rho_h: Field,
-    carried_rho: Field,
-    carried_rho_h: Field,
-    new_rho: Field,
-    new_rho_h: Field,
-    flux_x: Field,
-    flux_y: Field,
-    flux_z: Field,
+    stage: StageWeights,
+    u: Padded,
+    v: Padded,
+    w: Padded,
+    phi: Padded,
+    rho: Padded,
+    rho_h: Padded,
+    carried_rho: Padded,
+    carried_rho_h: Padded,
+    new_rho: Padded,
+    new_rho_h: Padded,
+    flux_x: Padded,
+    flux_y: Padded,
+    flux_z: Padded,
 ) -> None:
     """Advance density and enthalpy, and keep the mass fluxes, which also carry momentum."""
     sx, sy, sz = steps
@@ -102,12 +102,12 @@ def look_up(
     high: int,
     steps: Steps,
     table: np.ndarray,
-    rho: Field,
-    rho_h: Field,
-    mu: Field,
-    phi: Field,
-    expansion: Field,
-    excess: Field,
+    rho: Padded,
+    rho_h: Padded,
+    mu: Padded,
+    phi: Padded,
+    expansion: Padded,
+    excess: Padded,
 ) -> None:
     """``expansion`` is dv/dh. ``excess`` is the share by which a cell's fluid would overfill it."""
     intervals = np.float32(len(table))

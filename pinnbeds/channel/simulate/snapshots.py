@@ -4,7 +4,7 @@ import numpy as np
 
 from pinnbeds.channel.simulate.case import Output
 from pinnbeds.channel.simulate.drive import Books
-from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.flow import ChannelFlow
 from pinnbeds.channel.simulate.medium import Scales, at_enthalpy
 from pinnbeds.io.channel.stored import GRADIENTS
 
@@ -15,7 +15,7 @@ def chosen_planes(output: Output, nz: int) -> np.ndarray:
     return np.sort((nz // 2 + np.arange(count) * nz // count) % nz)
 
 
-def snapshot(flow: Flow, books: Books, scales: Scales, output: Output) -> dict[str, np.ndarray]:
+def snapshot(flow: ChannelFlow, books: Books, scales: Scales, output: Output) -> dict[str, np.ndarray]:
     """Fields shaped ``(z, y, x)``, moved back to the walls' frame by a whole number of cells."""
     grid, inside = flow.grid, flow.grid.inside
     planes, (u, v, w) = chosen_planes(output, grid.cells[2]), flow.velocity

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.channel.simulate.drive import Books
-from pinnbeds.channel.simulate.flow import Flow
+from pinnbeds.channel.simulate.flow import ChannelFlow
 from pinnbeds.channel.simulate.medium import at_enthalpy
 
 
@@ -14,7 +14,7 @@ def moments(values: np.ndarray) -> np.ndarray:
     return np.array([power.mean(axis=(1, 2), dtype=float) for power in (values, values * values)])
 
 
-def velocity_moments(flow: Flow) -> np.ndarray:
+def velocity_moments(flow: ChannelFlow) -> np.ndarray:
     """Shaped ``(component, 2, y)``. They are taken on the faces, since interpolation would smooth them."""
     inside, (u, v, w) = flow.grid.inside, flow.velocity
     v_faces = np.pad(moments(inside(v)), ((0, 0), (0, 1)))
@@ -32,7 +32,7 @@ def mean_and_rms(averaged: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.sqrt(np.maximum(square - mean**2, 0))
 
 
-def stored(flow: Flow) -> np.ndarray:
+def stored(flow: ChannelFlow) -> np.ndarray:
     """Mass, momentum and enthalpy as the output shows them, with the equation of state's density.
 
     The transported density would close the budgets by construction, and hide any drift from the isobar.

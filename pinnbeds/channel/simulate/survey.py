@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pinnbeds.channel.simulate.compiled import HALF, HALO, Field, Steps, kernel, span
+from pinnbeds.channel.simulate.compiled import HALF, HALO, Padded, Steps, kernel, span
 
 
 class Survey(NamedTuple):
@@ -25,12 +25,12 @@ def survey_planes(
     high: int,
     steps: Steps,
     metrics: np.ndarray,
-    u: Field,
-    v: Field,
-    w: Field,
-    rho: Field,
-    rho_h: Field,
-    excess: Field,
+    u: Padded,
+    v: Padded,
+    w: Padded,
+    rho: Padded,
+    rho_h: Padded,
+    excess: Padded,
     out: np.ndarray,
 ) -> None:
     """Fill ``out``, shaped ``(6, ny)``, in the order of ``Survey``, with sums in place of the means."""

@@ -15,7 +15,7 @@ _COLDEST_REDUCED = 0.3
 """Few fluids are still liquid below this share of the critical temperature."""
 
 
-class FluidSection(Section):
+class RealFluidSection(Section):
     """A shipped fluid by name, or another by its constants. Constants override a shipped fluid's."""
 
     name: str
@@ -77,7 +77,7 @@ class ChannelSection(Section):
 class FluidInChannel(Section):
     """The base of every channel case."""
 
-    fluid: FluidSection
+    fluid: RealFluidSection
     channel: ChannelSection
 
     @model_validator(mode="after")

@@ -1,6 +1,7 @@
 """A user's table of points as one x-y plane."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from pinnbeds.io.tables import Source, read_table
 from pinnbeds.io.tables.quantities import QUANTITIES
 
 _FEWEST_LINES = 3
+_SPARSEST = 16
+"""Nodes of the grid for each point that the table holds. Scattered points give far more."""
 
 
 def table_plane(
@@ -23,25 +26,39 @@ def table_plane(
     usable = placed & table.valid
     if empty := [key for key in keys if not np.isfinite(values[key][usable]).any()]:
         raise InputError(f"{table.name}: no valid value of {empty[0]}: check that column")
-    x, column = grid_lines(values.pop("x")[placed])
-    y, row = grid_lines(values.pop("y")[placed])
-    if min(len(x), len(y)) < _FEWEST_LINES or len(x) * len(y) > 4 * len(row):
-        raise InputError(
-            f"{table.name}: its {len(row)} points have {len(x)} values of x and {len(y)} of y, so they are "
-            "not a rectangular x-y grid: export the plane on one"
-        )
-    if len(np.unique(row * len(x) + column)) < len(row):
-        raise InputError(
-            f"{table.name}: some points (x, y) occur twice: save one plane and one instant a file"
-        )
-    fields = {key: np.full((len(y), len(x)), np.nan) for key in values}
-    for key, field in fields.items():
-        field[row, column] = np.where(usable & np.isfinite(values[key]), values[key], np.nan)[placed]
-    u, v, T = fields["u"], fields["v"], fields["T"]
-    return Plane(table.name, x, y, u, v, T, fields.get("w"), fields.get("rho"))
+    gridded = rectangular(table.name, values.pop("x")[placed], values.pop("y")[placed], _FEWEST_LINES)
+    fields = {key: gridded.filled(np.where(usable, field, np.nan)[placed]) for key, field in values.items()}
+    return Plane(table.name, gridded.x, gridded.y, **fields)
 
 
-def grid_lines(coordinate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+@dataclass(frozen=True, eq=False)
+class Rectangle:
+    """The lines of a rectangular grid, and the row and column of each of a table's points."""
+
+    x: np.ndarray
+    y: np.ndarray
+    places: tuple[np.ndarray, np.ndarray]
+
+    def filled(self, values: np.ndarray) -> np.ndarray:
+        """From ``(..., points)`` to ``(..., len(y), len(x))``, with NaN where there is no finite value."""
+        field = np.full((*values.shape[:-1], len(self.y), len(self.x)), np.nan)
+        field[..., *self.places] = np.where(np.isfinite(values), values, np.nan)
+        return field
+
+
+def rectangular(name: str, x: np.ndarray, y: np.ndarray, fewest_lines: int) -> Rectangle:
+    (x, column), (y, row) = _lines(x), _lines(y)
+    if min(len(x), len(y)) < fewest_lines or len(x) * len(y) > _SPARSEST * len(row):
+        raise InputError(
+            f"{name}: its {len(row)} points have {len(x)} positions along the flow and {len(y)} across: "
+            f"export them on a rectangular grid of at least {fewest_lines} by {fewest_lines}"
+        )
+    if np.bincount(row * len(x) + column).max() > 1:
+        raise InputError(f"{name}: some points (x, y) occur twice: save one plane and one instant a file")
+    return Rectangle(x, y, (row, column))
+
+
+def _lines(coordinate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct positions, merging those that differ by rounding, and each point's index among them."""
     distinct, inverse = np.unique(coordinate, return_inverse=True)
     line = np.r_[0, np.cumsum(np.diff(distinct) > 1e-5 * np.ptp(distinct))][inverse]

@@ -10,15 +10,15 @@ from pinnbeds.physics.realgas.peng_robinson import (
     temperature,
 )
 from pinnbeds.physics.realgas.regimes import REGIMES, Regimes, regimes
-from pinnbeds.physics.realgas.state import UNITS, properties
+from pinnbeds.physics.realgas.state import PROPERTY_UNITS, properties
 from pinnbeds.physics.realgas.substances import CARBON_DIOXIDE, NITROGEN, SUBSTANCES, Substance
 
 __all__ = [
     "CARBON_DIOXIDE",
     "NITROGEN",
+    "PROPERTY_UNITS",
     "REGIMES",
     "SUBSTANCES",
-    "UNITS",
     "Regimes",
     "Substance",
     "conductivity",

@@ -8,9 +8,9 @@ from pinnbeds.physics.realgas import ideal
 from pinnbeds.physics.realgas.arrays import Array, functions
 from pinnbeds.physics.realgas.substances import Substance
 
-Table = tuple[tuple[float, float, float, float], ...]
+Coefficients = tuple[tuple[float, float, float, float], ...]
 
-_VISCOSITY: Table = (
+_VISCOSITY: Coefficients = (
     (6.324, 50.412, -51.680, 1189.0),
     (1.210e-3, -1.154e-3, -6.257e-3, 0.03728),
     (5.283, 254.209, -168.48, 3898.0),
@@ -22,7 +22,7 @@ _VISCOSITY: Table = (
     (-0.2382, 0.06770, -0.8163, 4.025),
     (0.06863, 0.3479, 0.5926, -0.727),
 )
-_CONDUCTIVITY: Table = (
+_CONDUCTIVITY: Coefficients = (
     (2.4166, 0.74824, -0.91858, 121.72),
     (-0.50924, -1.5094, -49.991, 69.983),
     (6.6107, 5.6207, 64.760, 27.039),
@@ -39,7 +39,7 @@ def _polarity(fluid: Substance) -> float:
     ) ** 2
 
 
-def _coefficients(fluid: Substance, table: Table) -> list[float]:
+def _coefficients(fluid: Substance, table: Coefficients) -> list[float]:
     omega, polarity, association = fluid.acentric_factor, _polarity(fluid), fluid.association_factor
     return [a + b * omega + c * polarity + d * association for a, b, c, d in table]
 

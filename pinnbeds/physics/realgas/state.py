@@ -4,7 +4,7 @@ from pinnbeds.physics.realgas import chung, peng_robinson
 from pinnbeds.physics.realgas.arrays import Array
 from pinnbeds.physics.realgas.substances import Substance
 
-UNITS = {
+PROPERTY_UNITS = {
     "rho": "kg/m^3",
     "T": "K",
     "P": "Pa",
@@ -18,7 +18,7 @@ UNITS = {
 
 
 def properties(fluid: Substance, rho: Array, T: Array) -> dict[str, Array]:
-    """The properties that ``UNITS`` names."""
+    """The properties that ``PROPERTY_UNITS`` names."""
     cp, cv = peng_robinson.heat_capacities(fluid, rho, T)
     return {
         "rho": rho,
