@@ -23,7 +23,16 @@ UNITS = {
     "s": {"s": "sec(ond)?s?", "ms": "msec", "min": "min(ute)?s?", "h": "h(ou)?rs?", "day": "days"},
     "K": {"K": "kelvin|(°|deg)k", "degC": r"(°|o|deg\.?_?|degrees?)?c(elsius)?"}
     | {"degF": r"(°|deg\.?_?|degrees?)?f(ahrenheit)?"},
-    "Pa": {"Pa": r"pascals?|n/m\^?2", "mPa": "", "hPa": "", "kPa": "", "MPa": "", "bar": "", "mbar": ""}
+    "Pa": {
+        "Pa": r"pascals?|n/m\^?2",
+        "uPa": "μpa",
+        "mPa": "",
+        "hPa": "",
+        "kPa": "",
+        "MPa": "",
+        "bar": "",
+        "mbar": "",
+    }
     | {"psi": "", "atm": "", "torr": "", "mmHg": "", "inHg": "", "cmH2O": ""}
     | {"mmH2O": "mm(w[cgs]|aq)", "inH2O": r"inw\.?[cg]\.?"},
     "m/s": {"m/s": r"m(/sec|_s|ps|_per_s|[*·.]?s\^?-1)", "mm/s": r"mm(_s|ps|[*·.]?s\^?-1)", "cm/s": "cm_s"}
@@ -94,7 +103,8 @@ def _meanings(word: str) -> list[str]:
     """What a run of letters may stand for: one unit, or several typed without spaces, as in ``kgK``."""
     if (usual := "darcy" if word == "D" else spelt(word)) and word != "ms":
         return [{"mD": "millidarcy"}.get(usual, usual)]
-    products = [" ".join(parts) for parts in _splits(word, 3) if len({*parts}) == len(parts) > 1]
+    splits = [parts for parts in _splits(word, 3) if len({*parts}) == len(parts) > 1]
+    products = [" ".join(parts) for parts in splits if len(parts) == min(map(len, splits))]
     return products if word.endswith("Pas") else [word, *products]  # to pint, Pas is the plural of Pa
 
 

@@ -4,6 +4,7 @@ import meshio
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import Settings, read_table, read_with
@@ -238,11 +239,21 @@ def test_refusals_are_one_line_that_names_the_file(tmp_path, name, text, message
     assert name in str(refusal.value) and "\n" not in str(refusal.value)
 
 
-def test_text_in_another_encoding(tmp_path):
-    for encoding in ("cp1252", "utf-16"):
-        (tmp_path / "a.csv").write_text("x (m),T (°C)\n1,2\n", encoding=encoding)
-        with pytest.raises(InputError, match="not UTF-8 text: save"):
-            read_table(tmp_path / "a.csv", "xT").si("T")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_text_in_another_encoding(observe, tmp_path, encoding):
+    (tmp_path / "data.csv").write_text("r (mm),z (mm),T (°C)\n0,50,22\n9,150,40\n", encoding=encoding)
+    with pytest.raises(InputError, match=rf'not UTF-8 text.*data\.encoding.*"{encoding}"'):
+        observe(tube=True)
+    assert observe(tube=True, data__encoding=encoding).max_temperature == pytest.approx(313.15)
+    with pytest.raises(InputError, match="is no text encoding"):
+        observe(tube=True, data__encoding="zip")
+
+
+def test_a_binary_file_is_to_be_exported(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"T": np.arange(99.0)})
+    with pytest.raises(InputError, match="binary format, export") as refusal:
+        read_table(tmp_path / "a.mat", "xT")
+    assert "CSV" not in str(refusal.value)
 
 
 def test_a_setting_that_contradicts_the_file(tmp_path):

@@ -1,5 +1,6 @@
 """The ``[data]`` table of a packed-bed case."""
 
+import codecs
 import os
 from functools import partial
 from typing import Annotated, Any, Literal, Self
@@ -19,7 +20,9 @@ VELOCITIES = ("u", "v", "w", "axial", "radial")
 MEASURED = ("p", "T", *VELOCITIES)
 KEYS = (*COORDINATES, *MEASURED, *(f"{key}_accuracy" for key in ("p", "T", "u", "v", "w")), "time", "run")
 KINEMATIC_UNIT = "m^2/s^2"
-_UNIT_KEYS = {name: si for si, name in GROUPS.items()} | {key: SI[key] for key in KEYS if key in SI}
+_UNIT_KEYS = (
+    {name: si for si, name in GROUPS.items()} | {key: SI[key] for key in KEYS if key in SI} | {"time": "s"}
+)
 
 
 def _sources(entry: Any) -> tuple[Any, ...]:
@@ -109,7 +112,16 @@ class DataSection(Section):
 
     @property
     def settings(self) -> Settings:
-        return Settings(self.columns, self.units, "data", self.sheet, self.step, self.where)
+        return Settings(self.columns, self.units, "data", self.sheet, self.step, self.where, self.encoding)
+
+    @field_validator("encoding")
+    @classmethod
+    def _encoding(cls, name: str) -> str:
+        try:
+            "x".encode(name)
+        except (LookupError, UnicodeError):
+            raise ValueError(f'{name!r} is no text encoding: name one such as "cp1252" or "utf-16"') from None
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
     @field_validator("columns")
     @classmethod

@@ -123,8 +123,8 @@ def _name_and_unit(label: str) -> tuple[str, str | None]:
     bracketed = re.fullmatch(r"(.*)\[([^\[\]]*)\]", label) or re.fullmatch(r"(.*?)\((.*)\)", label)
     is_component = re.search(r"(?i)(velocity|position|centroid)\[[ijkxyz]\]$", label)
     if bracketed and not is_component:
-        name, unit = bracketed[1], bracketed[2].strip()
-        return _name_and_unit(name.strip())[0], header_unit(unit) or unit or None
+        (name, before), unit = _name_and_unit(bracketed[1].strip()), bracketed[2].strip()
+        return name, header_unit(unit) or before or unit or None
     for cut in re.finditer(r"\s+in\s+|[\s_/,]+", label[:80]):
         name, rest = label[: cut.start()], label[cut.end() :]
         is_subscript = name == "T" and rest in ("c", "f")  # the centre's or the fluid's

@@ -1,6 +1,8 @@
 """From a file or data frame to a table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,17 +41,25 @@ def read_table(
 
 def read_with(source: Source, wanted: Iterable[str], settings: Settings) -> Table:
     """As ``read_table``, for settings that several files share: those that do not suit are only listed."""
-    try:
+    with _opening(source, settings):
         return _table(_sheet(source, settings), list(wanted), settings)
+
+
+@contextmanager
+def _opening(source: Source, settings: Settings) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"{source}: {error.strerror}: check the path") from None
+    except UnicodeError:
+        raise settings.undecoded(f"{source}: this") from None
 
 
 def _sheet(source: Source, settings: Settings) -> Sheet:
     if isinstance(source, pd.DataFrame):
         limits.check_shape("the data frame", *source.shape)
         return with_conventions(frame_sheet(source, "the data frame", "table"))
-    sheets = open_sheets(Path(source))
+    sheets = open_sheets(Path(source), settings)
     titles = {sheet.title: sheet for sheet in sheets}
     if settings.sheet is not None and any(titles):
         for title, sheet in titles.items():
@@ -65,33 +75,42 @@ def _sheet(source: Source, settings: Settings) -> Sheet:
     return likely[0]
 
 
-def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
-    chosen, unused = choose_columns(sheet, wanted, settings)
-    filters = {}
-    for name, value in settings.where.items():
-        if found := named(sheet, name):
-            filters[found[0]] = value
-        else:
-            unused[f"where.{name}"] = (
-                f"{sheet.name}: where.{name}: no such column among {listed(sheet.headers)}"
-            )
-    parts: dict[str, list[np.ndarray]] = {key: [] for key in chosen}
-    valid, lines = [], []
-    last: list[pd.DataFrame] = []
+def _unknown_filters(sheet: Sheet, settings: Settings) -> dict[str, str]:
+    return {
+        f"where.{name}": f"{sheet.name}: where.{name}: no such column among {listed(sheet.headers)}"
+        for name in settings.where
+        if not named(sheet, name)
+    }
+
+
+def _rows(sheet: Sheet, settings: Settings) -> Iterator[Cells]:
+    """Those that ``where`` keeps, some at a time."""
+    filters = {found[0]: value for name, value in settings.where.items() if (found := named(sheet, name))}
+    count = 0
     for frame in sheet.chunks():
         cells = Cells(frame, sheet.headers, sheet.decimal, f"{sheet.name}: {sheet.line}")
         for column, value in filters.items():
-            cells = Cells(cells.frame[cells.equals(column, value)], cells.headers, cells.decimal, cells.place)
+            cells = replace(cells, frame=cells.frame[cells.equals(column, value)])
+        limits.check_shape(sheet.name, rows=(count := count + len(cells.frame)))
+        yield cells
+    if not count:
+        fault = f"no row has {dict(settings.where)}: correct where" if filters else "no rows: add the points"
+        raise InputError(f"{sheet.name}: {fault}")
+
+
+def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
+    chosen, unused = choose_columns(sheet, wanted, settings)
+    unused |= _unknown_filters(sheet, settings)
+    parts: dict[str, list[np.ndarray]] = {key: [] for key in chosen}
+    valid, lines = [], []
+    last: list[pd.DataFrame] = []
+    for cells in _rows(sheet, settings):
         for key, column in chosen.items():
             is_label = QUANTITIES[key].si is None
             parts[key].append(np.array(cells.frame[column] if is_label else cells.numbers(column)))
         valid.append(sheet.valid(cells) if sheet.valid else np.ones(len(cells.frame), bool))
         lines.append(cells.frame.index.to_numpy())
         last = [*last[-1:], cells.frame.tail(_LAST_ROWS).drop(columns=[*chosen.values()]).astype("string")]
-        limits.check_shape(sheet.name, rows=sum(map(len, lines)))
-    if not sum(map(len, lines)):
-        fault = f"no row has {dict(settings.where)}: correct where" if filters else "no rows: add the points"
-        raise InputError(f"{sheet.name}: {fault}")
     columns = {}
     for key, column in chosen.items():
         unit, clash = column_unit(sheet, key, column, settings)

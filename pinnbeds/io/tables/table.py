@@ -35,12 +35,18 @@ class Settings:
     sheet: str | None = None
     step: str | None = None
     where: Mapping[str, str | float] = field(default_factory=dict)
+    encoding: str | None = None
 
     def remedy(self, key: str, value: object, otherwise: str) -> str:
         """The line of the case file that settles a doubt, or what to do where no case file is read."""
         if self.section is None:
             return otherwise
         return f"set {key} = {json.dumps(value, ensure_ascii=False)} under [{self.section}] in case.toml"
+
+    def undecoded(self, what: str, likely: str = "cp1252", otherwise: str = "") -> InputError:
+        setting = f'set {self.section}.encoding in case.toml, such as "{likely}", or ' if self.section else ""
+        fault = f"{what} is not {self.encoding or 'UTF-8'} text"
+        return InputError(f"{fault}: {otherwise}{setting}save the file as UTF-8")
 
 
 @dataclass(frozen=True)
@@ -98,12 +104,9 @@ class Table:
             factor, offset = conversion(unit, si)
         except ValueError as error:
             if "\ufffd" in unit:
-                example = {"K": "degC", "m": "um"}.get(si, si)
-                remedy = self.settings.remedy(f"units.{unit_key(key)}", example, "spell it so")
-                fault = f"its unit is not UTF-8 text: save the file as UTF-8, or, for {example}, {remedy}"
-            else:
-                remedy = self.settings.remedy(f"columns.{key}", "", "rename it")
-                fault = f"{error}; if it is not {QUANTITIES[key].title}, {remedy}"
+                raise self.settings.undecoded(f"{self.name}: the header {column.header!r}") from None
+            remedy = self.settings.remedy(f"columns.{key}", "", "rename it")
+            fault = f"{error}; if it is not {QUANTITIES[key].title}, {remedy}"
             raise InputError(f"{self.name}: column {column.header!r}: {fault}") from None
         if (factor, offset) == (1, 0):
             return column.values
@@ -123,7 +126,9 @@ class Table:
     def missing(self, key: str, what: str | None = None) -> InputError:
         remedy = self.settings.remedy(f"columns.{key}", "its header", f"name a column {key}")
         if self.sheet.headless:
-            remedy = self.settings.remedy(f"columns.{key}", 1, "add a header") + ", or add a header"
+            numbers = self.settings.remedy(f"columns.{key}", 1, "")
+            remedy = "add a first line that names each column and its unit, as x (mm)"
+            remedy += f", or number them: {numbers}" if numbers else ", or export the file with headers"
         what = what or f"column for {QUANTITIES[key].title}"
         return InputError(f"{self.name}: no {what} among {listed(self.sheet.headers)}: {remedy}")
 

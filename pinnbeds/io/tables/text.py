@@ -18,6 +18,7 @@ from pinnbeds.io.tables.cells import COMMENT, MISSING, is_number
 from pinnbeds.io.tables.layout import SPACES, Layout, find_layout, split
 from pinnbeds.io.tables.quantities import is_known, letters
 from pinnbeds.io.tables.sheet import Sheet
+from pinnbeds.io.tables.table import Settings
 
 Opener = Callable[[], IO[str]]
 _HEAD_CHARACTERS = 1 << 19
@@ -27,8 +28,8 @@ _SUMMARY = r"totals?|sum|mean|average|avg|min(imum)?|max(imum)?|std|st(d|andard)
 _NO_DATA = rf"{COMMENT}|(?i:\s*({_SUMMARY})\W*$)"
 
 
-def open_text(path: Path) -> IO[str]:
-    return path.open(encoding="utf-8-sig", errors="replace")
+def open_text(path: Path, encoding: str | None = None) -> IO[str]:
+    return path.open(encoding=encoding or "utf-8-sig", errors="replace")
 
 
 def head(opener: Opener) -> list[str]:
@@ -38,15 +39,17 @@ def head(opener: Opener) -> list[str]:
     return lines[:-1] if len(lines) > _HEAD_LINES or len(text) == _HEAD_CHARACTERS else lines
 
 
-def read_text(path: Path) -> list[Sheet]:
+def read_text(path: Path, settings: Settings) -> list[Sheet]:
     limits.check_bytes(path, path.stat().st_size, limits.MAX_TEXT_BYTES)
-    sheet = text_sheet(partial(open_text, path), str(path))
-    if sheet is None and "\0" in "".join(head(partial(open_text, path))):
-        raise InputError(f'{path}: is not UTF-8 text: save it as UTF-8, in Excel as "CSV UTF-8"')
+    opener = partial(open_text, path, settings.encoding)
+    sheet = text_sheet(opener, str(path))
+    if sheet is None and "\0" in "".join(head(opener)):
+        export = "if it is a program's own binary format, export a text table from that program; if not, "
+        raise settings.undecoded(f"{path}: this", "utf-16", export)
     if sheet is None:
         raise InputError(
             f"{path}: no table of numbers starts in its first {_HEAD_LINES} lines: "
-            "save a header and one row for each point, as CSV in UTF-8"
+            "save a header and one row for each point"
         )
     limits.check_lines(path, sheet.preamble.count("\n") + 2)
     return [sheet]

@@ -10,9 +10,10 @@ from pathlib import Path
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables.formats import comsol, excel, fluent, openfoam, piv, tecplot, vtk
 from pinnbeds.io.tables.sheet import Sheet
+from pinnbeds.io.tables.table import Settings
 from pinnbeds.io.tables.text import read_text
 
-READERS: list[Callable[[Path], list[Sheet] | None]] = [excel.read, vtk.read, tecplot.read]
+READERS: list[Callable[[Path, Settings], list[Sheet] | None]] = [excel.read, vtk.read, tecplot.read]
 CONVENTIONS: list[Callable[[Sheet], Sheet | None]] = [
     comsol.convention,
     fluent.convention,
@@ -26,10 +27,10 @@ CONVENTIONS: list[Callable[[Sheet], Sheet | None]] = [
 ]
 
 
-def open_sheets(path: Path) -> list[Sheet]:
+def open_sheets(path: Path, settings: Settings) -> list[Sheet]:
     if not path.is_file():
         raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}: check the path")
-    sheets = next(filter(None, (read(path) for read in READERS)), None) or read_text(path)
+    sheets = next(filter(None, (read(path, settings) for read in READERS)), None) or read_text(path, settings)
     return [with_conventions(sheet) for sheet in sheets]
 
 

@@ -12,10 +12,11 @@ import pandas as pd
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import limits
 from pinnbeds.io.tables.sheet import Sheet
+from pinnbeds.io.tables.table import Settings
 from pinnbeds.io.tables.text import text_sheet
 
 
-def read(path: Path) -> list[Sheet] | None:
+def read(path: Path, settings: Settings) -> list[Sheet] | None:
     if path.suffix.lower() in (".xls", ".xlsb", ".ods"):
         raise InputError(f"{path}: this kind of workbook is not read: save it as .xlsx or CSV")
     if path.suffix.lower() not in (".xlsx", ".xlsm"):

@@ -14,7 +14,8 @@ from pinnbeds.errors import InputError
 from pinnbeds.io.tables import limits
 from pinnbeds.io.tables.cells import is_number
 from pinnbeds.io.tables.sheet import Sheet
-from pinnbeds.io.tables.text import head, open_text
+from pinnbeds.io.tables.table import Settings
+from pinnbeds.io.tables.text import Opener, head, open_text
 
 _DATA = re.compile(r"(?i)\s*([-+.\d]|nan\b|inf\b)")
 _VARIABLES = re.compile(
@@ -22,8 +23,9 @@ _VARIABLES = re.compile(
 )
 
 
-def read(path: Path) -> list[Sheet] | None:
-    lines = head(partial(open_text, path))
+def read(path: Path, settings: Settings) -> list[Sheet] | None:
+    opener = partial(open_text, path, settings.encoding)
+    lines = head(opener)
     if lines and lines[0].startswith("#!TDV"):
         raise InputError(f"{path}: a binary Tecplot file: write it as ASCII, in point format")
     text = _records(next(groupby(lines, _is_data), (False, []))[1])
@@ -35,7 +37,7 @@ def read(path: Path) -> list[Sheet] | None:
         quoted or bare
         for quoted, bare in re.findall(r'"([^"]*)"|([^\s,]+(?: ?[(\[].*?[)\]])?)', variables[1])
     ]
-    chunks = partial(_zones, path, len(names))
+    chunks = partial(_zones, path, opener, len(names))
     return [
         Sheet(str(path), "Tecplot", [*names, "zone", "solution time"], chunks, line="point", preamble=text)
     ]
@@ -49,9 +51,9 @@ def _records(lines: Iterator[str] | list[str]) -> str:
     return " ".join(line.strip() for line in lines if not line.lstrip().startswith("#"))
 
 
-def _zones(path: Path, count: int) -> Iterator[pd.DataFrame]:
+def _zones(path: Path, opener: Opener, count: int) -> Iterator[pd.DataFrame]:
     points = 0
-    with open_text(path) as file:
+    with opener() as file:
         groups = groupby((line for line in file if line.strip() and line.lstrip()[0] != "#"), _is_data)
         record, zone = "", 0
         for is_data, lines in groups:

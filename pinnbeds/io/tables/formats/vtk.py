@@ -13,11 +13,12 @@ from pinnbeds.io.tables import limits
 from pinnbeds.io.tables.formats.openfoam import KINEMATIC
 from pinnbeds.io.tables.quantities import is_known
 from pinnbeds.io.tables.sheet import Sheet, frame_sheet
+from pinnbeds.io.tables.table import Settings
 
 _REMEDY = "open it in ParaView and save the data as .vtu or .csv"
 
 
-def read(path: Path) -> list[Sheet] | None:
+def read(path: Path, settings: Settings) -> list[Sheet] | None:
     suffix = path.suffix.lower()
     if suffix in (".vtp", ".vti", ".vtr", ".vts", ".vtm", ".pvtu", ".pvd"):
         raise InputError(f"{path}: of VTK's formats only .vtu and .vtk are read: {_REMEDY}")
