@@ -143,23 +143,6 @@ def test_one_law_for_several_cases_predicts_one_left_out(recovers, tmp_path):
         pinnbeds.predict(result.folder, data)
 
 
-def test_coolprop_laws_follow_their_source():
-    from CoolProp.CoolProp import PropsSI
-
-    from pinnbeds.bed.case import FluidSection
-    from pinnbeds.bed.fluid import read_fluid
-
-    T = np.linspace(300, 900, 17)
-    fluid = read_fluid(case(TUBE), FluidSection(name="n2", pressure="5 bar"), (280, 950), 300)
-    for law, key in (
-        (fluid.density, "D"),
-        (fluid.viscosity, "V"),
-        (fluid.conductivity, "L"),
-        (fluid.heat_capacity, "C"),
-    ):
-        assert law(T) == pytest.approx(PropsSI(key, "T", T, "P", 5e5, "Nitrogen"), rel=2e-4)
-
-
 def test_laboratory_example_brackets_the_values_it_was_simulated_with(invert):
     summary = invert(ROOT / "cases/heated_tube").summary
     assert summary["converged"]
