@@ -16,6 +16,7 @@ from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 from pinnbeds.training.formulation import Formulation, Term, Unknown
 from pinnbeds.training.network import Features
+from pinnbeds.training.trainable import Linearisation
 
 _STEP, _RIDGE = 1e-30, 1e-13
 Input = tuple[str, Order | None]
@@ -126,34 +127,45 @@ def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.full_like(right, np.nan)
 
 
-class Linearisation:
-    """A formulation about one state, with the weights eliminated.
-
-    To first order the physics is best satisfied by the step ``response @ [1, d_theta]`` in the weights,
-    after which the observations' residuals are ``reduced[k] @ [1, d_theta]``.
-    """
+class Eliminated(Linearisation):
+    """The weights eliminated by least squares on the physics, from every term's ``rows``."""
 
     def __init__(self, rows: list[Rows], weights: np.ndarray) -> None:
-        size = len(weights)
         physics = [part for part in rows if part.term.group is None]
-        self.observed = [part for part in rows if part.term.group is not None]
-        self.gram, moments = np.zeros((size, size)), np.zeros((size, rows[0].own.shape[1]))
+        self.rows = [part for part in rows if part.term.group is not None]
+        self.gram, moments = np.zeros((len(weights),) * 2), np.zeros((len(weights), rows[0].own.shape[1]))
         for part in physics:
             part.accumulate(self.gram, moments, part.own)
         # The ridge pulls towards zero and not towards this state, or the weights would creep on for ever.
         pull = _RIDGE * np.diag(self.gram) * weights
         moments[:, 0] += pull
-        self.ridge_loss = float(pull @ weights)
-        self.response = -solve_normal(self.gram, moments)
-        self.physics_loss = float(sum(part.own[:, 0] @ part.own[:, 0] for part in physics))
-        self.defect = float(abs(self.response[:, 0] @ moments[:, 0])) ** 0.5
-        """The part of the physics residual that better weights would remove."""
-        self.reduced = [part.own + part.along(self.response) for part in self.observed]
+        response = -solve_normal(self.gram, moments)
+        super().__init__(
+            terms=[part.term for part in self.rows],
+            blocks=[part.own + part.along(response) for part in self.rows],
+            physics_loss=float(sum(part.own[:, 0] @ part.own[:, 0] for part in physics)),
+            defect=float(abs(response[:, 0] @ moments[:, 0])) ** 0.5,
+            response=response,
+            ridge_loss=float(pull @ weights),
+        )
 
-    def relaxed(self, precisions: list[float], weight: float) -> tuple[np.ndarray, np.ndarray]:
-        """At a finite physics ``weight``, the response, and what it takes off the data's quadratic form."""
+    def relaxed(self, precisions: list[float], weight: float) -> tuple[np.ndarray, np.ndarray | float]:
+        if not (weight and self.response.size):
+            return self.response, 0.0
         gram, moments = weight * self.gram, np.zeros_like(self.response)
-        for part, reduced, precision in zip(self.observed, self.reduced, precisions, strict=True):
-            part.accumulate(gram, moments, reduced, precision)
+        for part, block, precision in zip(self.rows, self.blocks, precisions, strict=True):
+            part.accumulate(gram, moments, block, precision)
         slack = solve_normal(gram, moments)
         return self.response - slack, moments.T @ slack
+
+    def observed(self) -> list[np.ndarray]:
+        return [part.own[:, 0] for part in self.rows]
+
+
+def eliminated(rows: list[Rows], weights: np.ndarray) -> Eliminated | None:
+    """None unless everything is finite."""
+    with np.errstate(all="ignore"):
+        if not sum(np.vdot(part.own, part.own) for part in rows) < 1e100:
+            return None
+        found = Eliminated(rows, weights)
+    return found if all(np.isfinite(part).all() for part in (found.response, *found.blocks)) else None

@@ -1,7 +1,7 @@
 """A formulation as a stock ``dde.Model``, which any of DeepXDE's optimisers can train."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.formulation import Formulation, Jets, Unknown
+from pinnbeds.training.linearise import Evaluator, eliminated
 from pinnbeds.training.network import Network, block_size
+from pinnbeds.training.trainable import Linearisation
 
 _traced_as_written = tf.autograph.experimental.do_not_convert
 
@@ -69,7 +71,7 @@ class Model(dde.Model):
     """
 
     def __init__(self, formulation: Formulation, variables: Mapping[str, Any] | None = None) -> None:
-        self.formulation = formulation
+        self.formulation, self.unknowns = formulation, formulation.unknowns
         variables = variables or new_variables(formulation.unknowns)
         self.variables = {unknown.name: variables[unknown.name] for unknown in formulation.unknowns}
         points = np.vstack([np.column_stack([*formulation.points(t).values()]) for t in formulation.terms])
@@ -80,6 +82,22 @@ class Model(dde.Model):
             super().__init__(
                 dde.data.PDE(formulation.geometry, lambda x, y: self.residuals(x, y), [], anchors=points), net
             )
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.net.flat.numpy()
+
+    @weights.setter
+    def weights(self, weights: np.ndarray) -> None:
+        self.net.flat.assign(weights)
+
+    @cached_property
+    def _evaluators(self) -> list[Evaluator]:
+        return [Evaluator(self.formulation, term) for term in self.formulation.terms]
+
+    def linearise(self, weights: np.ndarray, theta: np.ndarray, final: bool = False) -> Linearisation | None:
+        rows = [rows for e in self._evaluators for rows in e.linearise(*e.evaluate(weights, theta))]
+        return eliminated(rows, weights)
 
     def compile(self, optimizer: Any, **options: Any) -> None:
         super().compile(optimizer, external_trainable_variables=list(self.variables.values()), **options)

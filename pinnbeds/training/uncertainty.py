@@ -42,8 +42,8 @@ def estimate(misfit: Misfit, partitions: Sequence[Partition]) -> Uncertainty:
     shares = [inverse @ form[1:, 1:] @ inverse for form in forms]
 
     inflation, fragility = {}, np.zeros(len(inverse))
-    for group, (count, squares) in misfit.pooled.items():
-        form = squares / scatter[group] ** 2
+    for group, (count, rows) in misfit.pooled.items():
+        form = rows.T @ rows / scatter[group] ** 2
         freedom = count - np.sum(inverse * form[1:, 1:])
         widened = form[0, 0] / freedom * _student(freedom) ** 2 if freedom > 0.5 else 0
         inflation[group] = max(widened, 1.0)

@@ -49,7 +49,7 @@ def history(result: Result) -> Figure:
     for unused in axes.flat[count:]:
         unused.remove()
     step = table["step"].to_numpy()
-    raised = step[1:][np.diff(table["physics_weight"]) > 0]
+    raised = step[1:][table["physics_weight"].diff()[1:] > 0]
 
     losses = axes.flat[0]
     for name, colour, style in zip(("physics", "data"), COLOURS, ("-", "--"), strict=False):
