@@ -92,7 +92,7 @@ class _Part:
 
     def at(self, weights: np.ndarray, theta: np.ndarray) -> "_Part | None":
         linear = self.model.linearise(weights, theta[self.columns[1:] - 1])
-        return linear and _Part(self.model, self.columns, weights, linear)
+        return _Part(self.model, self.columns, weights, linear) if linear else None
 
     def restored(self, theta: np.ndarray, defect: float) -> "_Part | None":
         """Gauss-Newton on the physics alone, halving each step until the loss falls."""

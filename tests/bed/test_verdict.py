@@ -78,7 +78,7 @@ def test_fit_that_has_not_settled(invert, monkeypatch):
     from pinnbeds.bed.network import tuned
 
     train = tuned.levenberg_marquardt
-    monkeypatch.setattr(tuned, "levenberg_marquardt", lambda *a, **k: replace(train(*a, **k), settled=False))
+    monkeypatch.setattr(tuned, "levenberg_marquardt", lambda *a, **k: replace(train(*a, **k), reasons=["x"]))
     assert "not settled" in invert(VALIDATION).summary["reasons"][0]
 
 
