@@ -10,8 +10,6 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from pinnbeds.api.jobs import Job, Outcome, failure, perform
 from pinnbeds.api.runtime import THREAD_VARIABLES
 from pinnbeds.errors import InputError, require
@@ -70,6 +68,8 @@ def _outcome(job: Job, future: Any, worker: str, alive: bool) -> Outcome:
 
 
 def _perform(job: Job, threads: int) -> Outcome:
+    from threadpoolctl import threadpool_limits
+
     for name in THREAD_VARIABLES:  # for libraries that the worker has yet to load
         os.environ.setdefault(name, str(threads))
     with threadpool_limits(threads):

@@ -21,4 +21,11 @@ def favour_imports() -> None:
     TensorFlow's import makes a million objects that all stay. Searching them took a quarter of a run.
     """
     gc.set_threshold(100_000, 5, 5)
+    gc.callbacks.append(_spare_imports)
     atexit.register(gc.freeze)
+
+
+def _spare_imports(phase: str, _: object) -> None:
+    """So many new objects pile up only while the collector is off, as it is for that import."""
+    if phase == "start" and gc.get_count()[0] > 2 * gc.get_threshold()[0]:
+        gc.freeze()

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from pinnbeds.bed import summary
 from pinnbeds.bed.network import paper, tuned
@@ -17,18 +16,18 @@ from pinnbeds.bed.trust.estimates import Estimate, estimates
 from pinnbeds.bed.trust.substitution import Substitution, held_out, substitute
 from pinnbeds.io.arrays import prefixed
 from pinnbeds.io.result import Result
+from pinnbeds.process import one_blas_thread
 from pinnbeds.progress import Progress
 
 _REFINE, _DISTRUST = 7e-4, 3e-3
 """Disagreements with the solver past which the network is refined, and past which the answer is refused."""
-_THREADS = ThreadpoolController()
 
 
 def solve(study: Study, seed: int, progress: Progress) -> Result:
     started = time.perf_counter()
     method = study.conditions[0].settings.training.method
     # These matrices are too small to gain from a second thread, and the sums then come in one order.
-    with _THREADS.limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         outcome = (_by_paper if method == "paper" else _tuned)(study, seed, progress)
         checks = outcome.checks
         values = {name: checks[0].solution.parameters[name] for name in study.bounds}

@@ -19,7 +19,7 @@ from pinnbeds.bed.study import Study
 from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.physics import jet
 from pinnbeds.progress import Progress
-from pinnbeds.training.backend import dde, precision, tf
+from pinnbeds.training.backend import dde, precision, seeded, tf
 from pinnbeds.training.formulation import Unknown
 from pinnbeds.training.model import differentiable
 
@@ -81,7 +81,6 @@ def build(study: Study, seed: int, most: int | None = None) -> Recipe:
         for s in (whole.thinned(most or len(whole.x)) for whole in series(condition))
         if s.kind in OUTPUTS
     ]
-    dde.config.set_random_seed(seed)
     geometry = dde.geometry.Rectangle([0, 0], [bed.width, bed.length])
     net = dde.nn.FNN(_LAYERS, "tanh", "Glorot normal")
     net.apply_feature_transform(lambda points: (points - inputs[0]) / inputs[1])
@@ -102,7 +101,7 @@ def compile_adam(recipe: Recipe) -> None:
 
 def train(study: Study, seed: int, progress: Progress) -> tuple[PaperNetwork, pd.DataFrame]:
     steps, rows = study.conditions[0].settings.training.steps, []
-    with precision("float32"), contextlib.redirect_stdout(None):
+    with precision("float32"), seeded(seed), contextlib.redirect_stdout(None):
         recipe = build(study, seed)
         compile_adam(recipe)
         state = recipe.model.train_state

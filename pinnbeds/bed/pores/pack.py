@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
-from threadpoolctl import threadpool_limits
 
 from pinnbeds.bed.pores.grid import Vector
 from pinnbeds.bed.pores.packing import Packing
+from pinnbeds.process import one_blas_thread
 
 _BEYOND = 1.5
 """How many diameters the packing continues past a plane of symmetry, so that the plane does not order it."""
@@ -69,7 +69,7 @@ def pack(
     energy = _Overlaps(low, high, box[0], count)
     options = {"maxiter": 3000, "ftol": 1e-11, "gtol": 1e-5}
     # Relaxation amplifies rounding, so the packing would depend on the number of threads.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         relaxed = minimize(energy, start.ravel(), jac=True, method="L-BFGS-B", options=options)
     centres = relaxed.x.reshape(-1, 3)
     overlap = max(1 - energy.contacts(centres)[1].min(initial=1), np.abs(energy.through_faces(centres)).max())

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.pores import heat
@@ -13,6 +12,7 @@ from pinnbeds.bed.pores.geometry import Geometry
 from pinnbeds.bed.pores.grid import INNER, Field, PoreGrid, on_faces
 from pinnbeds.errors import UntrustedError
 from pinnbeds.physics.fluids import Law
+from pinnbeds.process import one_blas_thread
 
 TOLERANCE = 1e-3
 """A solve ends when a round changes the fields by less than this, and both balances close to it."""
@@ -106,7 +106,7 @@ def solve(geometry: Geometry, setup: Setup, report: Callable[[float], None] = la
         return equation.improve(rise, _REDUCTION), _energy_imbalance(equation, rise, mass[1, :, -2], bed)
 
     # The threads of BLAS would spin while numba's work.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         warm(_plug_flow(grid, bed))
         for _ in range(ROUNDS):
             T = heat.temperature(rise, bed)

@@ -1,0 +1,38 @@
+"""Settings of the whole process, borrowed for a block and given back, since pinnbeds may be a guest in it."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+
+TURN = threading.RLock()
+"""Held while a setting is borrowed. Threads whose blocks overlapped would put back each other's values."""
+
+
+@contextlib.contextmanager
+def environment(**settings: str | None) -> Iterator[None]:
+    """Set variables, or remove those given as ``None``. What the block itself sets is undone too."""
+    before = dict(os.environ)
+    _assign(settings)
+    try:
+        yield
+    finally:
+        _assign(dict.fromkeys(os.environ) | before)
+
+
+def _assign(settings: dict[str, str | None]) -> None:
+    for name, value in settings.items():
+        if value is None:
+            os.environ.pop(name, None)
+        elif os.environ.get(name) != value:
+            os.environ[name] = value
+
+
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For matrices too small to gain from more. The sums then also come in one order."""
+    with TURN:
+        with environment():  # the import sets a variable of OpenMP's
+            from threadpoolctl import threadpool_limits
+        with threadpool_limits(1, "blas"):
+            yield
