@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pinnbeds
+from pinnbeds.api.fingerprint import module_hashes, source_hash
 from pinnbeds.api.running import Checked, check, solve
 from pinnbeds.errors import InputError, PinnbedsError
 from pinnbeds.io.outputs import is_intact
 from pinnbeds.problems import Problem, register
 from pinnbeds.progress import silent
+from pinnbeds.report.text import whereabouts
 
 if TYPE_CHECKING:
     from pinnbeds.report.sweep_table import SweepColumn
@@ -26,6 +28,7 @@ class Job:
     report: bool
     problem: Problem[Any]
     """Sent along, since a worker has not run the script that registered it."""
+    problem_hash: str
 
 
 @dataclass(frozen=True)
@@ -50,14 +53,23 @@ def perform(job: Job) -> Outcome:
         register(job.problem)
         checked = check(job.case, job.overrides)
         earlier = _same_run(checked, job)
-        summary = earlier or solve(checked, job.folder, job.seed, job.report, silent).summary
+        summary = (
+            earlier or solve(checked, job.folder, job.seed, job.report, silent, lambda: _code(job)).summary
+        )
         if job.report and not (job.folder / "report.html").exists():
             pinnbeds.load(job.folder).write_report()
         columns = list(job.problem.sweep_columns(summary))
     except Exception as error:  # whatever goes wrong costs only this case
         return failure(job.name, error)
     status = "verified" if summary["converged"] else "untrusted"
-    return Outcome(job.name, status, "; ".join(summary["reasons"]), summary, bool(earlier), columns)
+    return Outcome(
+        job.name,
+        status,
+        "; ".join(summary["reasons"] + whereabouts(summary)),
+        summary,
+        bool(earlier),
+        columns,
+    )
 
 
 def _same_run(checked: Checked, job: Job) -> dict[str, Any] | None:
@@ -66,5 +78,16 @@ def _same_run(checked: Checked, job: Job) -> dict[str, Any] | None:
     if not (job.folder.is_dir() and is_intact(job.folder, GROUP)):
         return None
     summary = read_summary(job.folder)
-    same = all(summary[key] == value for key, value in checked.identity(job.seed).items())
-    return summary if same and summary["versions"]["pinnbeds"] == pinnbeds.__version__ else None
+    same = all(summary.get(key) == value for key, value in checked.identity(job.seed).items())
+    code = summary.get("code", {})
+    same = same and code.get("problem") == job.problem_hash
+    return (
+        summary
+        if same and all(source_hash(name) == code["modules"][name] for name in code["modules"])
+        else None
+    )
+
+
+def _code(job: Job) -> dict[str, Any]:
+    """Asked for after the solve, which may import more."""
+    return {"code": {"problem": job.problem_hash, "modules": module_hashes(job.problem)}}

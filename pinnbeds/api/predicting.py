@@ -1,6 +1,7 @@
 """A trained model on new points or new measurements."""
 
 import inspect
+import os
 import warnings
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -13,8 +14,9 @@ from pinnbeds.api import StrPath, UntrustedWarning, expanded
 from pinnbeds.api.results import Results, load
 from pinnbeds.errors import InputError, UntrustedError
 from pinnbeds.io.outputs import replacing_file
+from pinnbeds.io.portable import without_places
 from pinnbeds.io.result_points import writer_for
-from pinnbeds.progress import Progress
+from pinnbeds.progress import Counted, Progress, silent
 
 Source: TypeAlias = StrPath | pd.DataFrame
 
@@ -45,7 +47,9 @@ def predict(
         inspect.signature(trained.problem.predict).bind(trained, sources, **options)
     except TypeError as error:
         raise InputError(f"predict for the problem {trained.problem.name!r} {error}: drop it") from None
-    tables = _labelled(trained.problem.predict(trained, sources, **options), sources, progress)
+    tables = _tables(
+        trained, sources, _labels(sources, portable=out is not None), options, progress or silent
+    )
     if out is None:
         return pd.concat(tables, ignore_index=True)
 
@@ -75,11 +79,22 @@ def _listed(source: Source | Iterable[Source]) -> list[Path | pd.DataFrame]:
     return sources
 
 
-def _labelled(
-    tables: Iterator[pd.DataFrame], sources: list[Path | pd.DataFrame], progress: Progress | None
+def _labels(sources: list[Path | pd.DataFrame], portable: bool) -> list[str]:
+    """``portable`` ones start from the folder that the files share."""
+    labels = [str(source if isinstance(source, Path) else index) for index, source in enumerate(sources)]
+    folders = [source.absolute().parent for source in sources if isinstance(source, Path)]
+    return without_places(labels, Path(os.path.commonpath(folders))) if portable and folders else labels
+
+
+def _tables(
+    trained: Results,
+    sources: list[Path | pd.DataFrame],
+    labels: list[str],
+    options: dict[str, Any],
+    progress: Progress,
 ) -> Iterator[pd.DataFrame]:
-    for index, (table, source) in enumerate(zip(tables, sources, strict=True)):
-        if progress:
-            progress(f"predicted {index + 1} of {len(sources)}")
-        label = str(source if isinstance(source, Path) else index)
-        yield table.assign(source=label) if len(sources) > 1 else table
+    with trained.in_use():
+        tables = trained.problem.predict(trained, sources, **options)
+        for done, (table, label) in enumerate(zip(tables, labels, strict=True), 1):
+            progress(Counted(f"predicted {done} of {len(labels)}", done, len(labels)))
+            yield table.assign(source=label) if len(labels) > 1 else table

@@ -1,6 +1,9 @@
 """A result in the user's hands."""
 
+import contextlib
+import time
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +14,11 @@ from numpy.typing import ArrayLike
 
 from pinnbeds.api import StrPath, UntrustedWarning
 from pinnbeds.errors import InputError
-from pinnbeds.io.outputs import check_destination, replacing
+from pinnbeds.io import outputs
 from pinnbeds.io.result import Result
-from pinnbeds.io.result_folder import GROUP, read_result, read_summary
+from pinnbeds.io.result_folder import FIXED_NAMES, GROUP, read_result, read_summary, write_data, write_summary
 from pinnbeds.problems import Problem, lookup
-from pinnbeds.report.text import as_text
+from pinnbeds.report.text import as_text, whereabouts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +31,8 @@ class Results(Result):
     """What ``run`` and ``load`` return. It prints as a table, and shows itself in Jupyter."""
 
     folder: Path = Path()
+    loaded: bool = False
+    """Whether it was read from files, which somebody may have changed."""
 
     @property
     def converged(self) -> bool:
@@ -55,18 +60,20 @@ class Results(Result):
     @property
     def figures(self) -> list[str]:
         """The names that ``plot`` takes, besides those of the fields."""
-        return list(self.problem.figures(self))
+        with self.in_use():
+            return list(self.problem.figures(self))
 
     def plot(self, name: str | None = None) -> "Figure":
         """Draw one of the report's ``figures`` (by default the first), or one of the ``fields``."""
         from pinnbeds.report.maps import field_figure
 
-        figures = self.problem.figures(self)
-        names = [*figures, *map(str, self.fields.data_vars)]
+        names = [*self.figures, *map(str, self.fields.data_vars)]
         name = name or next(iter(names), "")
         if name not in names:
             raise InputError(f"{name!r} is not a figure or a field: choose from {', '.join(names)}")
-        return figures[name]() if name in figures else field_figure(self.fields[name])
+        with self.in_use():
+            figures = self.problem.figures(self)
+            return figures[name]() if name in figures else field_figure(self.fields[name])
 
     def evaluate(self, x: ArrayLike, y: ArrayLike, **more: Any) -> pd.DataFrame:
         """The trained model at any points, in SI and in the frame of ``fields``, a row a point.
@@ -78,21 +85,66 @@ class Results(Result):
         points = pd.DataFrame({f"{name} ({_SI[name]})": array.ravel() for name, array in arrays})
         if not self.converged:
             warnings.warn(self.distrust(), UntrustedWarning, stacklevel=2)
-        return self.problem.evaluate(self, points, **more)
+        with self.in_use():
+            return self.problem.evaluate(self, points, **more)
+
+    def save(self, folder: StrPath, *, report: bool = True) -> "Results":
+        """Write a results folder, and return the results that lie there.
+
+        It replaces the folder's last run. If only that one was verified, it is kept in a folder within.
+        """
+        folder, started = Path(folder), time.perf_counter()
+        outputs.check_destination(folder, GROUP, FIXED_NAMES)
+        summary = {key: value for key, value in self.summary.items() if key != "kept"}
+        saved = replace(self, summary=summary, folder=folder.absolute())
+        with outputs.locked(folder), outputs.replacing(folder, GROUP) as stage:
+            summary |= write_data(self, stage)
+            if not self.converged and _holds_verified(folder):
+                summary["kept"] = outputs.copy_aside(folder, GROUP, "earlier-verified")
+            if report:
+                saved._draw(stage)
+            if "write" not in (timings := summary.get("timings", {})):
+                seconds = time.perf_counter() - started
+                summary["timings"] = timings | {"write": seconds, "total": timings.get("total", 0) + seconds}
+            write_summary(summary, stage)
+        return saved
 
     def write_report(self) -> Path:
         """Draw the figures and the page into the results folder, and return the page."""
-        from pinnbeds.report.page import write_page
+        from pinnbeds.report.page import page_files
 
-        if read_summary(self.folder) != self.summary:
-            raise InputError(f"{self.folder}: now holds another run: load it again")
-        check_destination(self.folder, GROUP, ["report.html"])
-        with replacing(self.folder, GROUP, keep=True) as stage:
-            write_page(self, self.problem.figures(self), stage)
+        with outputs.locked(self.folder):
+            if read_summary(self.folder) != self.summary:
+                raise InputError(f"{self.folder}: now holds another run: load it again")
+            files = [*FIXED_NAMES[:-1], *self.summary.get("tables", {}).values(), *page_files(self.folder)]
+            outputs.adopt(self.folder, GROUP, files)
+            outputs.check_destination(self.folder, GROUP, ["report.html"])
+            with outputs.replacing(self.folder, GROUP, keep=True) as stage:
+                self._draw(stage)
         return self.folder / "report.html"
 
+    def _draw(self, stage: outputs.Stage) -> None:
+        from pinnbeds.report.page import write_page
+
+        with self.in_use():
+            write_page(self, self.problem.figures(self), stage)
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Within this block, an entry that the stored files lack is bad input."""
+        try:
+            yield
+        except KeyError as error:
+            if not self.loaded:
+                raise
+            raise InputError(
+                f"{self.folder}: the results lack the entry {error}: run the case again"
+            ) from error
+
     def distrust(self) -> str:
-        return f"{self.folder}: cannot be trusted: {'; '.join(self.reasons) or 'it did not converge'}"
+        """Why the results cannot be trusted, and where verified ones were put aside for them."""
+        text = f"{self.folder}: cannot be trusted: {'; '.join(self.reasons) or 'it did not converge'}"
+        return "; ".join([text, *whereabouts(self.summary)])
 
     def __repr__(self) -> str:
         return as_text(self.summary)
@@ -103,6 +155,13 @@ class Results(Result):
         return summary_html(self.summary)
 
 
+def _holds_verified(folder: Path) -> bool:
+    try:
+        return read_summary(folder)["converged"] is True
+    except InputError:
+        return False
+
+
 def load(results: StrPath) -> Results:
     """Read a results folder, or the default results of a case folder, without TensorFlow."""
     folder = Path(results)
@@ -110,4 +169,4 @@ def load(results: StrPath) -> Results:
         folder = folder.parent
     elif (folder / "case.toml").exists() and not (folder / "summary.json").exists():
         folder /= "results"
-    return Results(**vars(replace(read_result(folder), folder=folder.absolute())))
+    return Results(**vars(replace(read_result(folder), folder=folder.absolute())), loaded=True)

@@ -6,7 +6,7 @@ import platform
 import sys
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from pinnbeds.api import StrPath, UntrustedWarning
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case, read_case
-from pinnbeds.io.outputs import check_destination, file_hash, replacing
+from pinnbeds.io.outputs import check_destination, file_hash
+from pinnbeds.io.portable import without_places
 from pinnbeds.problems import Inputs, Problem, lookup
 from pinnbeds.progress import Progress, silent
 
@@ -41,9 +42,14 @@ class Checked:
 
     def identity(self, seed: int) -> dict[str, Any]:
         """The entries of a summary that say what was run."""
+        return self.portable({"case": self.case.document, "data_hash": self.data_hash, "seed": int(seed)})
+
+    def portable(self, summary: dict[str, Any]) -> dict[str, Any]:
+        """As strict JSON, and without the places of this case's files."""
         from pinnbeds.io.result_folder import plain
 
-        return {"case": plain(self.case.document), "data_hash": self.data_hash, "seed": int(seed)}
+        files = [*map(Path, self.inputs.files), *(Path(source) for source, _ in self.case.layers)]
+        return without_places(plain(summary), self.case.folder, files)
 
 
 def check(case: StrPath, overrides: Mapping[str, Any] | None = None) -> Checked:
@@ -81,7 +87,15 @@ def run(
     return results
 
 
-def solve(checked: Checked, folder: Path, seed: int, report: bool, progress: Progress) -> "Results":
+def solve(
+    checked: Checked,
+    folder: Path,
+    seed: int,
+    report: bool,
+    progress: Progress,
+    record: Callable[[], dict[str, Any]] = dict,
+) -> "Results":
+    """``record`` gives further entries for the summary."""
     from pinnbeds.api.results import Results
     from pinnbeds.io import result_folder
 
@@ -89,29 +103,18 @@ def solve(checked: Checked, folder: Path, seed: int, report: bool, progress: Pro
     progress(f"training {checked.case.name}")
     started = time.perf_counter()
     solved = checked.problem.solve(checked.inputs.study, int(seed), progress)
-    trained = time.perf_counter()
-    summary = result_folder.plain(
+    seconds = time.perf_counter() - started
+    summary = checked.portable(
         {"format": result_folder.FORMAT, "problem": checked.problem.name, "name": checked.case.name}
         | {"converged": False, "reasons": [], "notes": [], "parameters": {}, "verification": {}}
         | solved.summary
-        | checked.identity(seed)
-        | {"versions": _versions()}
     )
-    timings = summary.setdefault("timings", {})
-    timings.update(read=checked.seconds, solve=trained - started)
-    results = Results(**vars(replace(solved, summary=summary, folder=folder.absolute())))
-
+    summary |= checked.identity(seed) | record() | {"versions": _versions()}
+    summary.setdefault("timings", {}).update(
+        read=checked.seconds, solve=seconds, total=checked.seconds + seconds
+    )
     progress("writing the results")
-    with replacing(folder, result_folder.GROUP) as stage:
-        summary["tables"] = result_folder.write_data(results, stage)
-        if report:
-            from pinnbeds.report.page import write_page
-
-            write_page(results, checked.problem.figures(results), stage)
-        now = time.perf_counter()
-        timings.update(write=now - trained, total=checked.seconds + now - started)
-        result_folder.write_summary(summary, stage)
-    return results
+    return Results(**vars(replace(solved, summary=summary))).save(folder, report=report)
 
 
 def problem_of(case: Case) -> Problem[Any]:

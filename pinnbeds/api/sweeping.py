@@ -11,14 +11,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pinnbeds.api import StrPath, UntrustedWarning, expanded
-from pinnbeds.api.cluster import on_cluster
-from pinnbeds.api.jobs import Job, Outcome, failure
-from pinnbeds.api.processes import on_processes
 from pinnbeds.api.running import check_seed, problem_of
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import read_case
 from pinnbeds.io.outputs import check_destination, file_name, replacing
-from pinnbeds.progress import Progress, silent
+from pinnbeds.io.portable import without_places
+from pinnbeds.process import environment
+from pinnbeds.progress import Counted, Progress, silent
+
+with environment():  # joblib's import sets a variable of OpenMP's
+    from pinnbeds.api.cluster import on_cluster
+    from pinnbeds.api.fingerprint import object_hash
+    from pinnbeds.api.jobs import Job, Outcome, failure
+    from pinnbeds.api.processes import on_processes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,18 +61,20 @@ def sweep(
 
     settings: dict[str, dict[str, Any]] = {}
     outcomes: dict[str, Outcome] = {}
-    work = []
+    work, homes = [], {}
     for (stem, path), variant in itertools.product(paths, variants):
         name = file_name("_".join([stem, *(f"{key}={value}" for key, value in variant.items())]), "")
         if name.casefold() in map(str.casefold, settings):
             raise InputError(f"{path}: two runs would share the folder {name}: rename one, or drop a value")
         settings[name], laid = variant, {**(overrides or {}), **variant}
+        homes[name] = path
         try:
             problem = problem_of(read_case(path, laid))
-        except InputError as error:
+            work.append(
+                Job(name, path.absolute(), laid, folder / name, seed, reports, problem, object_hash(problem))
+            )
+        except Exception as error:  # such as a user's problem that cannot be sent to a worker
             outcomes[name] = failure(name, error)
-        else:
-            work.append(Job(name, path.absolute(), laid, folder / name, seed, reports, problem))
 
     earlier = {name: _written(folder / name) for name in settings}
     running = (
@@ -81,12 +88,14 @@ def sweep(
         for outcome in running:
             outcomes[outcome.name] = outcome
             state = "unchanged" if outcome.skipped else outcome.status
-            progress(f"{len(outcomes)} of {len(settings)}: {outcome.name} {state}")
+            message = f"{len(outcomes)} of {len(settings)}: {outcome.name} {state}"
+            progress(Counted(message, len(outcomes), len(settings)))
 
     for name, outcome in outcomes.items():
+        reason = without_places(outcome.reason, homes[name].absolute().parent, [folder / name])
         if not outcome.summary and earlier[name] and earlier[name] == _written(folder / name):
-            reason = f"{outcome.reason}; the results in the folder {name} are from an earlier run"
-            outcomes[name] = replace(outcome, reason=reason)
+            reason += f"; the results in the folder {name} are from an earlier run"
+        outcomes[name] = replace(outcome, reason=reason)
     table = _write([outcomes[name] for name in settings], settings, folder)
     if not table["converged"].all():
         names = table["case"][~table["converged"]]

@@ -29,6 +29,7 @@ def read_operating(case: Case) -> list[Operating]:
     if not (isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)):
         raise case.error("conditions", "should be tables, each under its own [[conditions]] line")
     base, found = case.overridden({"conditions": None}, str(case.path)), []
+    tops = []
     for number, entry in enumerate(entries, 1):
         own: dict[str, Any] = {
             key: value for key, value in entry.items() if key not in ("name", "case", "hold_out")
@@ -40,6 +41,7 @@ def read_operating(case: Case) -> list[Operating]:
             raise case.error("conditions", f"hold_out of condition {number} should be true or false")
         if isinstance(inlet := own.get("inlet"), dict) and inlet.keys() & {"velocity", "mass_flux"}:
             own["inlet"] = {"velocity": None, "mass_flux": None} | inlet
+        tops.append(own)
         if "case" not in entry:
             found.append(Operating(str(entry.get("name", number)), base.overridden(own, source), held_out))
             continue
@@ -55,6 +57,7 @@ def read_operating(case: Case) -> list[Operating]:
                 .overridden(own, source)
             )
             found.append(Operating(other.name, other, held_out, files))
+    case.require_effect(tops, "every condition")
     names = [operating.name for operating in found]
     if len(found) > MAX_CONDITIONS:
         raise case.error("conditions", f"{len(found)} is past the limit of {MAX_CONDITIONS}: split the fit")

@@ -15,6 +15,7 @@ from pinnbeds.io import result_folder
 from pinnbeds.io.case import Case
 from pinnbeds.io.netcdf import write_netcdf
 from pinnbeds.io.outputs import replacing
+from pinnbeds.io.portable import without_places
 from pinnbeds.io.result_csv import write_csv
 from pinnbeds.io.result_vtu import write_vtu
 
@@ -70,7 +71,7 @@ def write_forward(case: Case, solution: BedSolution, samples: pd.DataFrame, fold
         "case": case.document,
     }
     with replacing(folder, GROUP) as stage:
-        result_folder.write_summary(result_folder.plain(summary), stage)
+        result_folder.write_summary(without_places(result_folder.plain(summary), case.folder), stage)
         write_netcdf(fields, stage.path("fields.nc"))
         write_vtu(fields, stage.path("fields.vtu"))
         write_csv(samples, stage.path("samples.csv"))

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -14,6 +14,7 @@ from pinnbeds.errors import InputError
 
 Document = dict[str, Any]
 S = TypeVar("S", bound=BaseModel)
+_OVERRIDES = "overrides"
 
 
 class Section(BaseModel):
@@ -45,7 +46,7 @@ class Case:
             document = _merged(document, layer)
         return document
 
-    def overridden(self, settings: Mapping[str, Any], source: str = "overrides") -> "Case":
+    def overridden(self, settings: Mapping[str, Any], source: str = _OVERRIDES) -> "Case":
         """Lay ``settings`` on top. Keys may be dotted, and ``None`` removes a key."""
         layer: Document = {}
         for key, value in settings.items():
@@ -53,6 +54,12 @@ class Case:
                 value = {part: value}
             layer = _merged(layer, value, keep_none=True)
         return Case(self.path, (*self.layers, (source, layer)))
+
+    def require_effect(self, tops: Sequence[Mapping[str, Any]], owner: str) -> None:
+        """Refuse an override that each of the ``tops``, which are laid over this case, would hide."""
+        for place, _ in _leaves(dict(self.layers).get(_OVERRIDES, {})):
+            if all(_holds(top, place) for top in tops):
+                raise self.error(".".join(place), f"has no effect, as {owner} states its own: change those")
 
     def error(self, key: str, message: str) -> InputError:
         """An error that names the dotted ``key`` and the file that states it."""
@@ -88,7 +95,15 @@ def read_case(path: str | PathLike[str], overrides: Mapping[str, Any] | None = N
     """Read a case folder or file, following ``extends``."""
     file = Path(path) / "case.toml" if Path(path).is_dir() else Path(path)
     case = Case(file, tuple(_layers(file, ())))
-    return case.overridden(overrides) if overrides else case
+    if not overrides:
+        return case
+    stated, case = case.document, case.overridden(overrides)
+    known = [".".join(place) for place, _ in _leaves(stated)]
+    for place, value in _leaves(case.layers[-1][1]):
+        if value is None and not any(f"{key}.".startswith(".".join([*place, ""])) for key in known):
+            key = ".".join(place)
+            raise case.error(key, f"is not in {file}, so cannot be removed: {suggestion(key, known)}")
+    return case
 
 
 def _layers(file: Path, below: tuple[Path, ...]) -> Iterator[tuple[str, Document]]:
@@ -122,6 +137,14 @@ def _merged(base: Document, top: Mapping[str, Any], keep_none: bool = False) -> 
         else:
             merged[key] = value
     return merged
+
+
+def _leaves(document: Document) -> Iterator[tuple[list[str], Any]]:
+    for key, value in document.items():
+        if isinstance(value, dict) and value:
+            yield from (([key, *place], leaf) for place, leaf in _leaves(value))
+        else:
+            yield [key], value
 
 
 def _holds(node: Any, place: list[str]) -> bool:

@@ -2,10 +2,12 @@
 
 A hidden record in the folder lists each *group* of outputs with their hashes. New files are
 written to a hidden stage beside it. Renaming the stage commits them, and they are then moved into
-place. If the process dies during the moves, the next reader or writer finishes them.
+place. If the process dies during the moves, the next reader or writer finishes them. A lock on the
+folder makes other processes wait for the moves.
 """
 
 import contextlib
+import errno
 import hashlib
 import itertools
 import json
@@ -15,13 +17,16 @@ import shutil
 import tempfile
 import time
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
 
 from pinnbeds.errors import InputError
 
 _STAGE = ".pinnbeds-stage-"
+_LOCK = ".pinnbeds-lock"
 _DAY = 86_400
 
 
@@ -50,7 +55,21 @@ class Stage:
         return self.directory / _free(name, {*self.foreign, *os.listdir(self.directory)})
 
 
-def check_destination(folder: Path, group: str, names: Iterable[str], force: bool = False) -> None:
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other processes and threads from changing its outputs."""
+    with _reported(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.resolve() / _LOCK, is_singleton=True):
+            yield
+
+
+def steady(folder: Path) -> contextlib.AbstractContextManager[None]:
+    """A reader's lock, which leaves no trace in a folder that nobody has written to."""
+    return locked(folder) if os.access(folder / _LOCK, os.W_OK) else contextlib.nullcontext()
+
+
+def check_destination(folder: Path, group: str, names: Collection[str], force: bool = False) -> None:
     """Refuse a folder that cannot be written, or where one of ``names`` is somebody else's file."""
     with _reported(folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
@@ -58,13 +77,14 @@ def check_destination(folder: Path, group: str, names: Iterable[str], force: boo
             raise InputError(f"{nearest}: is a file, and a folder is needed: choose another --out")
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise InputError(f"{nearest}: cannot be written to: choose another --out")
-        settle(folder, group)
-        own = _record(folder, group)
-        for name in names:
-            path = folder / name
+        with steady(folder):
+            settle(folder, group)
+            own = _record(folder, group)
+            taken = {name for name in names if os.path.lexists(folder / name) and name not in own}
+        for path in (folder / name for name in names):
             if path.is_dir():
                 raise InputError(f"{path}: is a folder, and a file is needed: choose another --out")
-            if os.path.lexists(path) and name not in own and not force:
+            if path.name in taken and not force:
                 raise InputError(
                     f"{path}: is not an earlier output of this command: move it, or change --out"
                 )
@@ -74,18 +94,19 @@ def check_destination(folder: Path, group: str, names: Iterable[str], force: boo
 def replacing(folder: Path, group: str, *, keep: bool = False, force: bool = False) -> Iterator[Stage]:
     """Replace the ``group``'s files by those staged in the block. With ``keep``, add to them."""
     check_destination(folder, group, ())
-    with _reported(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        foreign = frozenset(os.listdir(folder)) - set(_record(folder, group))
         for abandoned in folder.glob(f"{_STAGE}*/"):  # by a process that was killed
             with contextlib.suppress(FileNotFoundError):
                 if abandoned.stat().st_mtime < time.time() - _DAY:
                     shutil.rmtree(abandoned)
-        with tempfile.TemporaryDirectory(prefix=_STAGE, dir=folder) as scratch:
-            directory = Path(scratch, "files")
-            directory.mkdir()
-            yield Stage(directory, frozenset(os.listdir(folder)) - set(_record(folder, group)))
+    with _reported(folder), tempfile.TemporaryDirectory(prefix=_STAGE, dir=folder) as scratch:
+        directory = Path(scratch, "files")
+        directory.mkdir()
+        yield Stage(directory, foreign)
 
-            new = {path.name: file_hash(path) for path in directory.iterdir()}
+        new = {path.name: file_hash(path) for path in directory.iterdir()}
+        with locked(folder):
             check_destination(folder, group, new, force)
             old = _record(folder, group)
             _set_edited_aside(folder, {name: old[name] for name in old if name in new or not keep})
@@ -95,6 +116,24 @@ def replacing(folder: Path, group: str, *, keep: bool = False, force: bool = Fal
                 settle(folder, group)
             finally:
                 settle(folder, group)  # Ctrl-C may have cut the first pass short
+
+
+def copy_aside(folder: Path, group: str, name: str) -> str:
+    """Copy the group's files into a new folder within, and return its name, numbered if need be."""
+    with locked(folder), tempfile.TemporaryDirectory(prefix=_STAGE, dir=folder) as scratch:
+        (copy := Path(scratch, name)).mkdir()
+        for file in (*_record(folder, group), _record_name(group)):
+            shutil.copy2(folder / file, copy)
+        name = _free(name, set(os.listdir(folder)))
+        copy.rename(folder / name)
+    return name
+
+
+def adopt(folder: Path, group: str, names: Collection[str]) -> None:
+    """Start the record anew for outputs that were copied without it."""
+    if not (record := folder / _record_name(group)).exists():
+        found = {name: file_hash(folder / name) for name in names if (folder / name).is_file()}
+        record.write_text(json.dumps(found, indent=1))
 
 
 def check_file(path: Path) -> None:
@@ -114,12 +153,14 @@ def settle(folder: Path, group: str) -> None:
     committed, record = _committed(folder, group), _record_name(group)
     if not committed.is_dir():
         return
-    if (committed / record).exists():
-        for name in set(_record(folder, group)) - set(json.loads((committed / record).read_text())):
-            (folder / name).unlink()
-        for name in sorted(os.listdir(committed), key=lambda name: name == record):
-            os.replace(committed / name, folder / name)
-    shutil.rmtree(committed)
+    with locked(folder):
+        if (committed / record).exists():
+            for name in set(_record(folder, group)) - set(json.loads((committed / record).read_text())):
+                (folder / name).unlink()
+            for name in sorted(os.listdir(committed), key=lambda name: name == record):
+                os.replace(committed / name, folder / name)
+        if committed.is_dir():
+            shutil.rmtree(committed)
 
 
 def is_intact(folder: Path, group: str) -> bool:
@@ -180,4 +221,5 @@ def _reported(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{folder}: {error.strerror or error}: choose another --out") from error
+        remedy = "make room, or " * (error.errno in (errno.ENOSPC, errno.EDQUOT))
+        raise InputError(f"{folder}: {error.strerror or error}: {remedy}choose another --out") from error

@@ -12,13 +12,15 @@ import xarray as xr
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.netcdf import write_netcdf
-from pinnbeds.io.outputs import Stage, file_name, settle
+from pinnbeds.io.outputs import Stage, file_hash, file_name, settle, steady, written_hash
 from pinnbeds.io.result import Result
 from pinnbeds.io.result_csv import read_csv, write_csv
 
 FORMAT = 1
 GROUP = "results"
 FIXED_NAMES = ("summary.json", "fields.nc", "fields.vtu", "model.npz", "history.csv", "report.html")
+
+_KINDS = {"reasons": list, "notes": list, "parameters": dict, "verification": dict, "tables": dict}
 
 
 def plain(value: Any) -> Any:
@@ -34,8 +36,8 @@ def plain(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int) else str(value)
 
 
-def write_data(result: Result, stage: Stage) -> dict[str, str]:
-    """Write the history, fields, model and tables. Return the tables' file names."""
+def write_data(result: Result, stage: Stage) -> dict[str, Any]:
+    """Write the history, fields, model and tables. Return what the summary must say of their files."""
     from pinnbeds.io.result_vtu import write_vtu
 
     write_csv(result.history, stage.path("history.csv"))
@@ -48,7 +50,7 @@ def write_data(result: Result, stage: Stage) -> dict[str, str]:
         path = stage.free_path(file_name(name, ".csv"))
         write_csv(table, path)
         files[name] = path.name
-    return files
+    return {"tables": files, "model_hash": file_hash(stage.path("model.npz"))}
 
 
 def write_summary(summary: dict[str, Any], stage: Stage) -> None:
@@ -66,14 +68,16 @@ def read_summary(folder: Path) -> dict[str, Any]:
         raise InputError(f"{path}: is damaged ({error}): run the case again") from None
     if not isinstance(summary, dict) or not {"format", "problem", "converged"} <= set(summary):
         raise InputError(f"{path}: is not a pinnbeds summary: give a folder that pinnbeds run wrote")
-    if summary["format"] != FORMAT:
+    if summary["format"] not in range(1, FORMAT + 1):
         raise InputError(f"{path}: has format {summary['format']!r}, not {FORMAT}: upgrade pinnbeds")
+    for key, kind in _KINDS.items():
+        if not isinstance(summary.get(key, kind()), kind):
+            raise InputError(f"{path}: its entry {key!r} is damaged: run the case again")
     return summary
 
 
 def read_result(folder: Path) -> Result:
     """Read everything into memory, so that no file stays open."""
-    summary = read_summary(folder)
 
     def read(name: str, reader: Any) -> Any:
         path = folder / Path(name).name
@@ -83,14 +87,23 @@ def read_result(folder: Path) -> Result:
             state = "damaged" if path.exists() else "missing"
             raise InputError(f"{path}: is {state}: run the case again") from error
 
-    return Result(
-        summary=summary,
-        history=read("history.csv", read_csv),
-        fields=read("fields.nc", lambda path: xr.load_dataset(path, engine="h5netcdf")),
-        model=read("model.npz", _read_arrays),
-        tables={name: read(file, read_csv) for name, file in summary.get("tables", {}).items()},
-        folder=folder,
-    )
+    with steady(folder):
+        summary, model = read_summary(folder), read("model.npz", _read_arrays)
+        # Release 0.1.0 kept this hash only in the folder's record.
+        expected = summary.get("model_hash") or written_hash(folder / "model.npz", GROUP)
+        if expected not in (None, file_hash(folder / "model.npz")):
+            raise InputError(
+                f"{folder / 'model.npz'}: is not the model that summary.json describes: "
+                "copy both from one run, or run the case again"
+            )
+        return Result(
+            summary=summary,
+            history=read("history.csv", read_csv),
+            fields=read("fields.nc", lambda path: xr.load_dataset(path, engine="h5netcdf")),
+            model=model,
+            tables={name: read(file, read_csv) for name, file in summary.get("tables", {}).items()},
+            folder=folder,
+        )
 
 
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:

@@ -5,6 +5,7 @@ import json
 import warnings
 from collections.abc import Callable, Mapping
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -55,6 +56,17 @@ def write_page(result: Result, figures: Figures, stage: Stage) -> None:
         },
     )
     stage.path("report.html").write_text(page, encoding="utf-8")
+
+
+def page_files(folder: Path) -> list[str]:
+    """The folder's page, if pinnbeds wrote it, and the pictures that it holds."""
+    page = (folder / "report.html").read_bytes() if (folder / "report.html").is_file() else b""
+    if " · pinnbeds</title>".encode() not in page:
+        return []
+    return [
+        "report.html",
+        *(p.name for p in folder.glob("*.png") if base64.b64encode(p.read_bytes()) in page),
+    ]
 
 
 def write_figures(figures: Figures, stage: Stage) -> list[dict[str, str]]:

@@ -25,6 +25,12 @@ def verdict(summary: dict[str, Any]) -> str:
     return "verified" if summary["converged"] else "NOT TO BE TRUSTED"
 
 
+def whereabouts(summary: dict[str, Any]) -> list[str]:
+    """Of the verified results that this run would have replaced."""
+    kept = summary.get("kept")
+    return [f"the verified results that were here are kept in the subfolder {kept}"] if kept else []
+
+
 def summary_tables(summary: dict[str, Any]) -> list[TextTable]:
     """The unknowns, the verification and the problem's own headline figures, where it has them."""
     tables = [
@@ -47,7 +53,7 @@ def as_text(summary: dict[str, Any]) -> str:
     blocks = [f"{summary.get('name', '')} ({summary['problem']}): {verdict(summary)}"]
     blocks += [aligned(table) for table in summary_tables(summary)]
     remarks = [f"Why not: {reason}" for reason in summary.get("reasons", [])]
-    remarks += [f"Note: {note}" for note in summary.get("notes", [])]
+    remarks += [f"Note: {note}" for note in summary.get("notes", []) + whereabouts(summary)]
     return "\n\n".join(blocks + (["\n".join(remarks)] if remarks else []))
 
 

@@ -23,7 +23,7 @@ def test_replaces_its_own_files_and_leaves_the_rest(tmp_path):
     write(tmp_path, {"a": "1", "b": "1"})
     write(tmp_path, {"a": "2", "c": "2"})
     assert visible(tmp_path) == {"notes.txt": "mine", "a": "2", "c": "2"}
-    assert [path.name for path in tmp_path.glob(".*")] == [".pinnbeds-group.json"]
+    assert {path.name for path in tmp_path.glob(".*")} == {".pinnbeds-group.json", ".pinnbeds-lock"}
 
 
 def test_keep_adds_to_the_group(tmp_path):

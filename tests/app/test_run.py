@@ -15,7 +15,7 @@ from pinnbeds.errors import InputError
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def test_the_results_folder_loads_as_it_was_run(case):
