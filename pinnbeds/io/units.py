@@ -93,7 +93,7 @@ def si_unit(unit: str | None) -> str | None:
 def _registry() -> "pint.UnitRegistry[Any]":
     import pint
 
-    registry = pint.UnitRegistry()
+    registry: pint.UnitRegistry[Any] = pint.UnitRegistry()
     for state in ("normal", "standard"):  # such a volume is an amount of gas, so a dimension of its own
         registry.define(f"{state} = [{state}]")
     return registry

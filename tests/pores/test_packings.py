@@ -90,7 +90,7 @@ def test_a_periodic_dump_wraps_and_repeats_its_pebbles(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x,y,z,r\n1,2,3,0.5\n", "has no unit"),
+        ("x,y,z,r\n1,2,3,0.5\n", r"has no unit.*pores\.unit"),
         ("x (m),y (m),z (m)\n1,2,3\n", "no column of radii"),
         ("x (m),y (m),z (m),r (m)\n1,2,3,1\n1,,3,1\n", "line 3: a pebble needs"),
         (dump("id type x y z radius", ROWS, count=3), "does not hold the atoms"),

@@ -57,7 +57,35 @@ Plane 1
 X [ m ], Y [ m ], Pressure [ Pa ], Temperature [ K ]
 1.0e-03, 2.0e-03, 2.0e+01, 7.0e+02
 2.5e-03, 4.0e-03, 1.55e+01, 8.2315e+02
+
+[Faces]
+0, 1, 5, 4, 7, 9, 11
+
+[Name]
+Line 2
+
+[Data]
+X [ m ], Y [ m ], Pressure [ Pa ], Temperature [ K ]
 1.2e-02, 0.0e+00, 1.25e+03, 1.07315e+03
+
+[Lines]
+0, 1
+""",
+    "default_block.dat": """\
+VARIABLES = x(mm), y(mm), p(Pa), T(K)
+ZONE N=3, E=1, ZONETYPE=FETRIANGLE
+1 2.5 12
+2 4 1*0
+20 15.5 1250
+700 823.15 1073.15
+1 2 3
+""",
+    "old_points.dat": """\
+VARIABLES = x(mm), y(mm), p(Pa), T(K)
+ZONE I=3
+1 2 20 700
+2.5 4 15.5 823.15
+12 0 1250 1073.15
 """,
     "zones.dat": """\
 TITLE = "two zones"
@@ -157,9 +185,43 @@ def test_openfoam_is_si_but_for_its_pressure(tmp_path, name, text):
         table.si("p")
 
 
-def test_openfoam_line_without_its_position(tmp_path):
-    with pytest.raises(InputError, match="axis xyz"):
-        read_table(saved(tmp_path, "0.1 20 700\n", "line_p_T.xy"), "xypT")
+@pytest.mark.parametrize(
+    ("name", "row", "found"),
+    [
+        ("line_T_p_U.xy", "0.1 700 20 0 5 0", {"y": 0.1, "T": 700, "p": 20, "u": 0, "v": 5}),
+        ("line_p_U.xy", "0.1 20 0 0 -5", {"z": 0.1, "p": 20, "u": 0, "v": 0}),
+        ("mid_line_p_T.xy", "0.1 20 700", {"y": 0.1, "p": 20, "T": 700}),
+        ("c_UMean.xy", "1 2 3 4 5 6", {"x": 1, "y": 2, "z": 3, "u": 4, "v": 5}),
+        ("line_k_nut_p_T.xy", "0.1 1 2 20 700", {"y": 0.1, "p": 20, "T": 700}),
+        ("c_TMean_p_p_rgh_UMean.xy", "1 700 9 20 4 5 0", {"y": 1, "T": 700, "p": 20, "u": 4, "v": 5}),
+    ],
+)
+def test_an_openfoam_set_is_described_by_its_name(tmp_path, name, row, found):
+    table = read_table(saved(tmp_path, row, name), "xyzuvpT")
+    assert {key: column.values[0] for key, column in table.columns.items()} == found
+
+
+@pytest.mark.parametrize("header", ["U:0,p,p_rgh,Points:0", "u,p (Pa),p_rgh (Pa),x"])
+def test_the_pressure_without_its_hydrostatic_part_wins(tmp_path, header):
+    assert read_table(saved(tmp_path, f"{header}\n1,2,3,4\n"), "p").si("p", "Pa") == [3]
+
+
+@pytest.mark.parametrize("version", ["0.1", "2.3"])
+def test_vtk_polyhedra_beside_other_cells(tmp_path, version):
+    def array(name, numbers, more=""):
+        return f'<DataArray type="Int64" Name="{name}" {more} format="ascii">{numbers}</DataArray>'
+
+    points = array("Points", "0 0 0 4 0 0 0 4 0 0 0 4 0 0 -8", 'NumberOfComponents="3"')
+    cells = {"connectivity": "0 1 2 3 0 1 2 4", "offsets": "4 8", "types": "10 42"}
+    cells |= {"faces": "4 3 0 1 2 3 0 1 4 3 1 2 4 3 0 2 4", "faceoffsets": "-1 17"}
+    text = (
+        f'<VTKFile type="UnstructuredGrid" version="{version}"><UnstructuredGrid>'
+        f'<Piece NumberOfPoints="5" NumberOfCells="2"><Points>{points}</Points>'
+        f"<Cells>{''.join(array(*entry) for entry in cells.items())}</Cells>"
+        f"<CellData>{array('T', '300 400')}</CellData></Piece></UnstructuredGrid></VTKFile>"
+    )
+    table = read_table(saved(tmp_path, text, "a.vtu"), "zT")
+    assert [table.columns[key].values.tolist() for key in "zT"] == [[1, -2], [300, 400]]
 
 
 @pytest.mark.parametrize("suffix", ["vtu", "vtk"])
@@ -227,6 +289,9 @@ MAPPED = {"columns": {"x": 2, "y": "A", "T": "probe 3", "p": ""}, "units": {"len
         ("a.csv", "x (m),y (m)\n1,2\n", "no column for the temperature"),
         ("a.dat", 'VARIABLES="x m" "T K"\nZONE I=3 F=POINT\n1 2\n3\n', "do not make 3 points"),
         ("a.dat", 'VARIABLES="x" "T"\nZONE I=2 VARLOCATION=([2]=CELLCENTERED)\n1 2 3\n', "cell-centred"),
+        ("a.dat", 'VARIABLES="x" "T"\nZONE I=3 ZONETYPE=ORDERED\n1 2\n3 4\n5 6\n', "add DATAPACKING"),
+        ("a_b_c_p_T.xy", "1 2 3 4 5\n", "does not settle"),
+        ("a.txt", "16,16,2.5,0.1,1\n", r"add a first line.*columns\.x = 1"),
         ("a.vtu", "<VTKFile", "not a VTK grid"),
         ("a.xlsx", "x,y", "not a workbook"),
         ("a.xls", "", r"save it as \.xlsx"),

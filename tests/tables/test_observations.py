@@ -142,26 +142,39 @@ def test_thermocouples_and_taps_in_several_files(observe, tmp_path):
 
 
 def test_no_units_where_only_one_fits(observe, field):
-    assert_same(observe(bare(field)), field)
     assert_same(observe(bare(field) * [1000, 1000, 1, 1], data__pressure_drop="25 Pa"), field)
-    assert observe(bare(field).assign(v=0.06)).samples["v"].value[0] == 0.06
+    assert_same(observe(bare(field).assign(p=field[P] + 1.2e5)), field.assign(**{P: field[P] + 1.2e5}))
+    assert observe(field.assign(u=0.001, v=0.06)).samples["u"].value[0] == 0.001
 
 
 @pytest.mark.parametrize(
     ("change", "line"),
     [
         (lambda f: f.assign(T=f["T"] - 273.15), 'units.T = "degC"'),
-        (lambda f: f[f.x > 0.004].assign(T=f["T"] - 150), "units.T"),
+        (lambda f: f[f.x > 0.0004].assign(T=f["T"] - 20), "units.T"),
         (lambda f: f.assign(p=f.p / 100), "units.p"),
         (lambda f: f.assign(p=f.p / 1000 + 120), "units.p"),
-        (lambda f: f * [1000, 1000, 1, 1], "units.p"),
-        (lambda f: f.assign(v=6.0), "units.velocity"),
+        (lambda f: f.assign(v=0.05 / 0.3048), "units.velocity"),
         (lambda f: f * [70, 7, 1, 1] + [7, 0, 0, 0], "units.length"),
+        (lambda f: pd.DataFrame({"y": [0.2, 0.4, 0.6, 0.8], P: [4, 3, 2, 1]}), "units.length"),
     ],
 )
 def test_no_units_where_several_fit(observe, field, change, line):
     with pytest.raises(InputError, match=f"no unit.*{line}.*case.toml"):
-        observe(change(bare(field)))
+        observe(change(bare(field)), data__pressure_drop="25 Pa")
+
+
+def test_the_size_of_a_pressure_does_not_tell_its_unit(observe, field):
+    with pytest.raises(InputError, match=r"units\.p"):
+        observe(bare(field), bed__pebble_diameter="1 mm")
+
+
+def test_cartesian_components_win_over_a_solvers_own_axis(observe):
+    columns = {X: [0.01, 0], Y: [0.05, 0.15], "z (m)": [0, 0.02], "u (m/s)": [3, 0], "v (m/s)": 1}
+    table = pd.DataFrame(columns | {"w (m/s)": [0, 4], "axial-velocity (m/s)": 7, "radial-velocity (m/s)": 9})
+    found = observe(table, tube=True).samples
+    assert (found["u"].value.tolist(), found["v"].value.tolist()) == ([3, 4], [1, 1])
+    assert observe(tube=True, data__columns={"axial": "axial-velocity"}).samples["v"].value[0] == 7
 
 
 def test_celsius_is_never_guessed(observe):

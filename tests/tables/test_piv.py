@@ -12,6 +12,13 @@ FILES = {
     "1\t-0,5\t2,5\t0\n2\t-0,5\t0\t-0\n3\t-0,5\t3,5\t0,25\n",
     "davis10.csv": "x [mm];y [mm];Velocity u [m/s];Velocity v [m/s];Velocity |V| [m/s]\n"
     "1;-0.5;2.5;0;2.5\n2;-0.5;0;0;0\n3;-0.5;3.5;0.25;3.5\n",
+    "davis10.txt": '#DaVis 10.x 2C vector field 4 3 1 "x [mm]";"y [mm]";"Vx [m/s]";"Vy [m/s]"\n'
+    "1;-0,5;2,5;0\n2;-0,5;0;-0\n3;-0,5;3,5;0,25\n",
+    "pivlab_spaces.txt": "PIVlab, ASCII chart output\nx [mm] y [mm] u [m/s] v [m/s] Vector type [-]\n"
+    "1 -0.5 2.5 0 1\n2 -0.5 9 9 0\n3 -0.5 3.5 0.25 1\n",
+    "pivlab.dat": "# PIVlab, TECPLOT output\n# x [m] y [m] u [m/s] v [m/s] isNaN?\n"
+    'VARIABLES = "x", "y", "u", "v", "isNaN"\nZONE I=3, J=1, K=1, F=POINT\n'
+    "0.001 -0.0005 2.5 0 0\n0.002 -0.0005 0 0 1\n0.003 -0.0005 3.5 0.25 0\n",
     "davis.dat": 'TITLE = "B1"\nVARIABLES = "x [mm]", "y [mm]", '
     '"Vx [m/s]", "Vy [m/s]", "Vz [m/s]", "isValid"\n'
     'ZONE T="Frame 0", I=3, J=1, F=POINT\n1 -0,5 2,5 0 0 1\n2 -0,5 9 9 0 0\n3 -0,5 3,5 0,25 0 1\n',
@@ -51,6 +58,7 @@ def test_formats(tmp_path, name):
     ("length", "velocity", "found", "u"),
     [
         (" [px]", " [px/frame]", ("px", "px"), 3),
+        (" [m]", " [m/frame]", ("m", "m"), 3),
         ("", "", (None, None), 3),
         (" (mm)", " (mm)", ("m", "m"), 0.003),
     ],

@@ -29,6 +29,9 @@ def read_packing(path: Path, section: PoresSection, diameter: float | None) -> P
 def _table(path: Path, unit: str | None, diameter: float | None) -> Packing:
     # Messages name the remedy in the header, since [pores] has no table of columns or units.
     table = read_with(path, [*"xyzd", "radius"], Settings(section=None))
+    if not unit and (bare := [axis for axis in "xyz" if axis in table and not table.columns[axis].unit]):
+        fault = f"column {table.columns[bare[0]].header!r} has no unit"
+        raise InputError(f'{path}: {fault}: if it is in m, set pores.unit = "m" in case.toml')
     centres = np.column_stack([table.si(axis, unit) for axis in "xyz"])
     unit = unit or table.columns["x"].unit
     if "radius" in table or "d" in table:

@@ -16,7 +16,10 @@ _ROUNDING = 2e-4
 
 @dataclass(frozen=True)
 class Placement:
-    """The file's axes, each with its sign. Two axes ``across`` give a radius, and none a row of taps."""
+    """The file's axes, each with its sign. Two axes ``across`` give a radius.
+
+    Where the file has no axis across or ``flow`` is empty, its points lie in the middle of that range.
+    """
 
     flow: str
     across: tuple[str, ...]
@@ -24,14 +27,14 @@ class Placement:
 
     @property
     def keys(self) -> list[str]:
-        return [axis[-1] for axis in (self.flow, *self.across)]
+        return [axis[-1] for axis in (self.flow, *self.across) if axis]
 
     def along(self, coordinates: Coordinates, axis: str) -> np.ndarray:
         return sign(axis) * (coordinates[axis[-1]] - self.origin.get(axis[-1], 0.0))
 
     def place(self, coordinates: Coordinates, bed: BedSection) -> tuple[np.ndarray, np.ndarray]:
-        y = self.along(coordinates, self.flow)
         parts = [self.along(coordinates, axis) for axis in self.across]
+        y = self.along(coordinates, self.flow) if self.flow else np.full_like(parts[0], bed.length / 2)
         if not parts:
             x = np.full_like(y, np.mean(bed.span))
         elif bed.shape == "slab":
@@ -49,14 +52,17 @@ class Placement:
         return coordinates[rest[0]] if rest and "r" not in coordinates else None
 
     def velocities(
-        self, coordinates: Coordinates, bed: BedSection, present: Collection[str]
+        self, coordinates: Coordinates, bed: BedSection, present: Collection[str], named: Collection[str]
     ) -> dict[str, dict]:
-        """For ``u`` and ``v``, the factor on each of the file's components that contributes."""
-        along = "axial" if "axial" in present else _component(self.flow, coordinates, present)
-        found: dict[str, dict] = {"v": {along: sign(self.flow)}}
-        if "radial" in present and bed.shape != "slab":
-            found["u"] = {"radial": 1.0}
-        elif self.across == ("r",):
+        """For ``u`` and ``v``, the factor on each of the file's components that contributes.
+
+        A solver's axial and radial components follow an axis of its own, which may not be the bed's. They
+        serve only if the Cartesian ones are absent, or if the user has ``named`` them.
+        """
+        along = _component(self.flow or "y", coordinates, present)
+        along = "axial" if "axial" in present and ("axial" in named or along not in present) else along
+        found: dict[str, dict] = {"v": {along: sign(self.flow)}, "u": {}}
+        if self.across == ("r",):
             found["u"] = {"v" if along == "u" else "u": np.sign(coordinates["r"])}
         elif bed.shape == "slab":
             found["u"] = {COMPONENT[axis[-1]]: sign(axis) for axis in self.across}
@@ -66,14 +72,15 @@ class Placement:
             found["u"] = {COMPONENT[axis[-1]]: part / radius for axis, part in parts.items()}
             # A plane through the axis has a third coordinate of zeros, and no third component.
             found["u"] = {key: factor for key, factor in found["u"].items() if np.nanmax(abs(factor)) > 1e-6}
-        return {
-            kind: parts for kind, parts in found.items() if parts and all(key in present for key in parts)
-        }
+        is_cartesian = found["u"] and found["u"].keys() <= set(present) and self.across != ("r",)
+        if "radial" in present and bed.shape != "slab" and ("radial" in named or not is_cartesian):
+            found["u"] = {"radial": 1.0}
+        return {kind: parts for kind, parts in found.items() if parts and parts.keys() <= set(present)}
 
     def __str__(self) -> str:
         across = {0: "", 1: ", across it {}", 2: ", radius from {} and {}"}[len(self.across)]
         origin = "".join(f", origin at {key} = {value:g} m" for key, value in self.origin.items())
-        return f"flow along {self.flow}{across.format(*self.across)}{origin}"
+        return f"flow along {self.flow or 'no axis'}{across.format(*self.across)}{origin}"
 
 
 def choose_placement(present: Collection[str], data: DataSection, bed: BedSection) -> Placement:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pinnbeds.bed.case import BedSection
+from pinnbeds.bed.build import read_bed
+from pinnbeds.bed.case import BedCase, BedSection
 from pinnbeds.bed.readings import checks
 from pinnbeds.bed.readings.axes import Placement, in_bed
 from pinnbeds.bed.readings.fit import sample_fit
@@ -12,7 +13,7 @@ from pinnbeds.bed.readings.footers import count_footers
 from pinnbeds.bed.readings.positions import locate, raw_coordinates
 from pinnbeds.bed.readings.runs import require_one_run
 from pinnbeds.bed.readings.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
-from pinnbeds.bed.readings.units import Clues
+from pinnbeds.bed.readings.units import scalar_unit, velocity_unit
 from pinnbeds.bed.readings.weights import at_most_judged
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
@@ -39,9 +40,10 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
     has_reading = _with_readings(table, measured)
     footers = count_footers(table)
     has_reading[len(table) - footers :] = False
-    coordinates, placement, inferred = locate(
-        table, np.flatnonzero(has_reading), data, bed, measured == ["p"]
-    )
+    settings = case.validate(BedCase)
+    needed = {"y"} if measured == ["p"] else {*getattr(settings, "coordinates", "xy")}
+    needed |= {"y"} if "p" in measured else set()
+    coordinates, placement, inferred = locate(table, np.flatnonzero(has_reading), data, bed, needed)
     checks.require_one_time(table, np.flatnonzero(has_reading), coordinates)
     require_one_run(table, np.flatnonzero(has_reading), coordinates, measured)
     x, y = placement.place(coordinates, bed)
@@ -50,12 +52,15 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
     x, y, coordinates = x[rows], y[rows], {key: values[rows] for key, values in coordinates.items()}
 
     factors: dict[str, dict] = {key: {key: 1.0} for key in ("p", "T") if key in measured}
-    factors |= placement.velocities(coordinates, bed, measured)
+    factors |= placement.velocities(coordinates, bed, measured, data.columns)
     used = list(dict.fromkeys(key for parts in factors.values() for key in parts))
-    clues = Clues(case, table, in_metres=inferred == dict.fromkeys(coordinates, "m"))
     for key in (key for key in used if table.columns[key].unit is None):
-        known = np.isfinite(raw := table.columns[key].values[rows])
-        inferred[key] = clues.unit(key, x[known], y[known], raw[known])
+        if key in ("p", "T"):
+            known = np.isfinite(raw := table.columns[key].values[rows])
+            inferred[key] = scalar_unit(table, key, settings, x[known], y[known], raw[known])
+        else:
+            along = np.ravel([table.columns[part].values[rows] for part in factors.get("v", ())])
+            inferred[key] = velocity_unit(table, key, along, read_bed(case, settings).inlet_velocity)
     table = replace(
         table, columns=table.columns | {k: replace(table.columns[k], unit=u) for k, u in inferred.items()}
     )
@@ -71,7 +76,8 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
         if kind == "T":
             checks.require_positive(table, "T", values["T"][known], rows[known], "above absolute zero")
         elif kind == "u" and "v" not in factors:
-            checks.require_cross_flow(table, next(iter(parts)), values["u"][known], clues.inlet_speed)
+            speed = read_bed(case, settings).inlet_velocity
+            checks.require_cross_flow(table, next(iter(parts)), values["u"][known], speed)
         elif check := {"p": checks.require_pressure, "v": checks.require_velocity}.get(kind):
             some = at_most_judged(known)
             check(table, sample_fit(coordinates, some, placement, bed), values[kind][some])
@@ -95,10 +101,6 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
     notes = [f"{table.name}: points left out: {', '.join(left_out)}"] if left_out else []
     empty = [table.columns[key].header for key in MEASURED if key in table and key not in measured]
     notes += [f"{table.name}: column {header!r} has no values" for header in empty]
-    if "p" in inferred:
-        notes.append(
-            f'{table.name}: the pressure has no unit, and was read as Pa: units.p = "Pa" confirms it'
-        )
     return Readings(x, y, placement.depth(coordinates), values, accuracy, description, notes, placement)
 
 

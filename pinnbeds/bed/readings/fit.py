@@ -15,7 +15,7 @@ from pinnbeds.io.tables import Table
 
 LENGTHS = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "in": 0.0254}
 _DENSE = 50
-"""Fewer points than this say nothing about where the walls are."""
+"""Fewer points than this, or a line of them, say nothing about where the walls are."""
 _MOST_OUTSIDE = 0.25
 _TINY = 0.12
 """Just over a tenth, as centimetres taken for millimetres give."""
@@ -46,7 +46,7 @@ class Fit:
         inside = in_bed(x, y, bed)
         if inside.mean() < 1e-3:
             return f"{'hardly any' if inside.any() else 'no'} point lies in the bed"
-        flow, *across = self.placement.keys
+        flow, across = self.placement.flow[-1:], [axis[-1] for axis in self.placement.across]
         crop_across = may_crop and any(key in origin or (key == "r" and origin) for key in across)
         crop_along = may_crop and (flow in origin or bool(bed.unknown_ends))
         # Points on both sides of the bed are open sections that the case leaves out, unless they centre on 0.
@@ -68,24 +68,23 @@ class Fit:
     @property
     def is_dense(self) -> bool:
         x, y = self.points
-        return len(np.unique(x + 1j * y)) >= _DENSE
+        return len(self.placement.keys) > 1 and len(np.unique(x + 1j * y)) >= _DENSE
 
     @property
     def is_snug(self) -> bool:
         """Whether the points reach both walls, and both ends of the bed or of its open sections."""
         bed, (x, y) = self.bed, self.points
         across, along = _SNUG * (bed.span[1] - bed.span[0]), _SNUG * bed.length
-        return bool(
-            (abs(x.min() - bed.span[0]) < across or bed.shape == "tube")
-            and abs(x.max() - bed.span[1]) < across
-            and min(abs(y.min()), abs(y.min() + bed.inlet_section)) < along
-            and min(abs(y.max() - bed.length), abs(y.max() - bed.length - bed.outlet_section)) < along
-        )
+        starts, ends = np.array([0, -bed.inlet_section]), bed.length + np.array([0, bed.outlet_section])
+        at_ends = max(np.abs(y.min() - starts).min(), np.abs(y.max() - ends).min()) < along
+        at_left = abs(x.min() - bed.span[0]) < across or bed.shape == "tube"
+        at_walls = at_left and abs(x.max() - bed.span[1]) < across
+        return bool((at_ends or not self.placement.flow) and (at_walls or not self.placement.across))
 
     def turned(self) -> Iterator["Fit"]:
         """The same points with other axes."""
         keys, placement = [key for key in self.coordinates if key != "r"], self.placement
-        for flow, *rest in permutations(keys):
+        for flow, *rest in permutations(keys) if placement.flow else ():
             across = placement.across if placement.across == ("r",) else tuple(rest[: len(placement.across)])
             if (flow, set(across)) != (placement.flow[-1], {axis[-1] for axis in placement.across}):
                 yield replace(self, placement=replace(placement, flow=flow, across=across))
@@ -127,9 +126,12 @@ def length_unit(fit: Fit, bare: list[str], table: Table, data: DataSection) -> s
             if one.is_dense and _rearranged(one, data):
                 return unit  # require_fit names the axes or the origin
         raise table.unitless(bare[0], "m", f"the points ({_spans(fit, '')}) fit the bed in no usual one")
-    if units == ["m"] or (len(units) == 1 and len(fit.points[0]) > 3):
+    # Along one axis, or at a few points, a reading of the unit that crowds them into a corner may be true.
+    is_spread = len(fit.placement.keys) > 1 and len(fit.points[0]) > 3
+    if units == ["m"] or (len(units) == 1 and (is_spread or fits[units[0]].is_snug)):
         return units[0]
-    raise table.unitless(bare[0], units[0], f"the points could be in {' or '.join(units)}")
+    choices = " or ".join(units if len(units) > 1 else [*units, "a smaller unit"])
+    raise table.unitless(bare[0], units[0], f"the points could be in {choices}")
 
 
 def require_fit(fit: Fit, table: Table, data: DataSection) -> None:
@@ -158,6 +160,9 @@ def _rearranged(fit: Fit, data: DataSection) -> str | None:
         shifted = [moved for one in (fit, *turned) for moved in one.shifted()]
         better = [one for one in (*turned, *shifted) if one.is_snug]
     else:
+        if fit.placement.flow.startswith("-"):  # heights from the outlet
+            origin = {fit.placement.flow[-1]: fit.bed.length, **fit.placement.origin}
+            turned.insert(0, replace(fit, placement=replace(fit.placement, origin=origin)))
         better = [one for one in turned if not one.fault()]
     if not better:
         return None

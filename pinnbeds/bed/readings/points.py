@@ -63,7 +63,7 @@ def _frame(
         if all(axis[-1] in table for axis in (axes.flow, axes.across) if axis)
     ]
     options = suited or [DataSection()]
-    placement, *others = (find_placement(table, one, bed) for one in options)
+    placement, *others = (find_placement(table, one, bed, "xy") for one in options)
     if suited:
         doubt = any(other != placement for other in others) or (
             not suited[0].axes.flow and "y" in table and "z" in table

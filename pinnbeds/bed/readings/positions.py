@@ -1,5 +1,8 @@
 """A file's coordinates, in metres, and the axes that place them in the bed."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 import numpy as np
 
 from pinnbeds.bed.case import BedSection
@@ -20,11 +23,14 @@ def raw_coordinates(table: Table) -> tuple[dict[str, np.ndarray], list[str]]:
     ]
 
 
-def find_placement(table: Table, data: DataSection, bed: BedSection, taps: bool = False) -> Placement:
-    """Pressure ``taps`` need no position across the flow."""
+def find_placement(table: Table, data: DataSection, bed: BedSection, needed: Collection[str]) -> Placement:
+    """``needed`` holds those of the bed's x and y that the table must give."""
     present = [key for key in COORDINATES if key in table]
     placement = choose_placement(present, data, bed)
-    if not (placement.across or taps):
+    across = "r" if "r" in present and bed.shape != "slab" else data.axes.across or "x"
+    if "y" not in needed and present == [across[-1]]:
+        placement = replace(placement, flow="", across=(across,))
+    if "x" in needed and not placement.across:
         if "r" in present:
             raise InputError(
                 f'{table.name}: has a radius, but the bed is a slab: set shape = "tube" under [bed]'
@@ -37,11 +43,11 @@ def find_placement(table: Table, data: DataSection, bed: BedSection, taps: bool 
 
 
 def locate(
-    table: Table, rows: np.ndarray, data: DataSection, bed: BedSection, taps: bool
+    table: Table, rows: np.ndarray, data: DataSection, bed: BedSection, needed: Collection[str]
 ) -> tuple[dict[str, np.ndarray], Placement, dict[str, str]]:
     """Every row's coordinates, a placement under which ``rows`` fit the bed, and the units inferred."""
     coordinates, bare = raw_coordinates(table)
-    placement = find_placement(table, data, bed, taps)
+    placement = find_placement(table, data, bed, needed)
     for key in list(coordinates):
         if len(unplaced := rows[~np.isfinite(coordinates[key][rows])]):
             if key in placement.keys:

@@ -1,105 +1,66 @@
-"""The unit of a reading whose header states none, where the case leaves only one possibility."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""The unit of a reading whose header states none, where the case rules out every other."""
 
 import numpy as np
 
-from pinnbeds.bed.build import read_bed
-from pinnbeds.bed.case import BedCase
-from pinnbeds.bed.model import Bed
-from pinnbeds.io.case import Case
+from pinnbeds.bed.case import WALL_NAMES, BedCase
 from pinnbeds.io.tables import Table
 from pinnbeds.io.tables.table import SI
 
-_LARGEST_GRAIN = 0.01
+_SLACK = 30.0
+"""In K: far more than a reading's error, and far less than the gap between two scales."""
+_AT_THE_WALL = 0.02
+"""Of the bed's width."""
 
 
-@dataclass(frozen=True)
-class Clues:
-    case: Case
-    table: Table
-    in_metres: bool
-    """Whether the coordinates are in metres with no header that says so, as in a file that is all SI."""
+def scalar_unit(
+    table: Table, key: str, case: BedCase, x: np.ndarray, y: np.ndarray, values: np.ndarray
+) -> str:
+    """The unit of the ``values`` of the column ``p`` or ``T`` at these points of the bed."""
+    if not len(values):
+        return SI[key]
+    if key == "p" and not table.doubt(key) and _is_stated_drop(case, y, values):
+        return "Pa"
+    if key == "p" and case.fluid and np.allclose(values.min(), case.fluid.pressure or np.nan, rtol=0.2):
+        return "Pa"
+    if key == "p":
+        raise table.unitless(key, "Pa", "the case does not tell Pa from mbar or kPa")
+    if not table.doubt(key) and _is_kelvin(case, x, values):
+        return "K"
+    likely = "degC" if values.min() < min(_temperatures(case), default=273) - _SLACK else "K"
+    raise table.unitless(key, likely, f"{values.min():.4g} to {values.max():.4g} could be K or degC")
 
-    @cached_property
-    def _stated(self) -> tuple[BedCase, Bed]:
-        settings = self.case.validate(BedCase)
-        return settings, read_bed(self.case, settings)
 
-    def unit(self, key: str, x: np.ndarray, y: np.ndarray, values: np.ndarray) -> str:
-        """The unit of the ``values`` of the column ``key`` at these points of the bed."""
-        if not len(values):
-            return SI[key]
-        if key == "p":
-            if self._is_absolute(values) or (not self.table.doubt(key) and self._is_pascal(y, values)):
-                return "Pa"
-            raise self.table.unitless(key, "Pa", "the case does not tell Pa from mbar or kPa")
-        if key == "T":
-            if not self.table.doubt(key) and self._is_kelvin(x, y, values):
-                return "K"
-            likely = "degC" if values.min() < self._temperatures[0] - 30 else "K"
-            raise self.table.unitless(
-                key, likely, f"{values.min():.4g} to {values.max():.4g} could be K or degC"
-            )
-        # Pores and heating speed the flow up some times, and the next smaller unit would a hundred times.
-        is_slow = np.mean(np.abs(values)) < 15 * self.inlet_speed
-        if self.in_metres and is_slow and not self.table.doubt(key):
-            return "m/s"
-        raise self.table.unitless(key, "m/s")
+def velocity_unit(table: Table, key: str, along: np.ndarray, inlet_speed: float) -> str:
+    """The flow ``along`` the bed is the inlet's. In the next unit, ft/s, it would read 3.3 times that."""
+    along = np.abs(along[np.isfinite(along)])
+    if len(along) and 0.5 * inlet_speed < along.mean() < 3 * inlet_speed and not table.doubt(key):
+        return "m/s"
+    raise table.unitless(key, "m/s")
 
-    @property
-    def inlet_speed(self) -> float:
-        return self._stated[1].inlet_velocity
 
-    @property
-    def _temperatures(self) -> tuple[float, float]:
-        known = self._stated[1].boundary_temperatures
-        return min(known), max(known)
+def _is_stated_drop(case: BedCase, y: np.ndarray, p: np.ndarray) -> bool:
+    """The next usual unit to Pa is nearly ten times as large."""
+    if not (case.data and case.data.pressure_drop) or np.ptp(y) < 1e-3 * case.bed.length:
+        return False
+    return bool(0.4 < abs(np.polyfit(y, p, 1)[0]) * case.bed.length / case.data.pressure_drop < 2.5)
 
-    def _is_kelvin(self, x: np.ndarray, y: np.ndarray, T: np.ndarray) -> bool:
-        (settings, bed), (low, high) = self._stated, self._temperatures
-        margin = 10 + 0.05 * (high - low)
-        heating = [settings.bed.heat_source or 0.0, *(wall.heat_flux for wall in bed.walls)]
-        if T.min() <= 0 or (T.min() < low - margin and min(heating) >= 0):
-            return False
-        source_unknown = "heat_source" in settings.unknowns.model_fields_set
-        if not (any(heating) or source_unknown or bed.unknown_ends):
-            # With no heating, every temperature lies between those of the inlet and the walls.
-            readings = (T, T + 273.15, (T + 459.67) / 1.8)
-            possible = [low - margin <= one.min() and one.max() <= high + margin for one in readings]
-            if possible == [True, False, False]:
-                return True
-        anchors = [
-            (np.abs(x - at) < 0.1 * bed.width, wall.temperature)
-            for at, wall in zip(bed.span, bed.walls, strict=True)
-            if wall.temperature
-        ]
-        power = bed.source({"heat_source": heating[0]}) + 2 * sum(heating[1:]) / bed.width
-        rise = high - bed.inlet_temperature + power * bed.length / bed.heat_capacity_flux()
-        # Conduction into an open section can heat the inlet face by just the 273 K in question.
-        if "inlet" not in bed.unknown_ends and (not bed.inlet_section or (rise < 200 and not source_unknown)):
-            anchors.append((y < 0.1 * bed.length, bed.inlet_temperature))
-        return any(near.any() and np.abs(T[near] - stated).min() < 30 for near, stated in anchors)
 
-    def _is_absolute(self, p: np.ndarray) -> bool:
-        working = self._stated[0].fluid.pressure
-        return bool(working and 0.8 * working < p.min() and p.min() < 1.2 * working)
+def _temperatures(case: BedCase) -> list[float]:
+    walls = [wall.temperature or wall.ambient for _, wall in case.walls if wall]
+    return [T for T in (*walls, case.inlet and case.inlet.temperature) if T]
 
-    def _is_pascal(self, y: np.ndarray, p: np.ndarray) -> bool:
-        """By the stated drop, or else by the grain size that the gradient implies (Kozeny and Carman).
 
-        Read as Pa, mbar make the grains 10 times larger, and kPa 30 times.
-        """
-        settings, bed = self._stated
-        if np.ptp(y) < 1e-3 * bed.length or not (gradient := abs(np.polyfit(y, p, 1)[0])):
-            return False
-        if settings.data and settings.data.pressure_drop:
-            return bool(0.4 < gradient * bed.length / settings.data.pressure_drop < 2.5)
-        porosity = bed.porosity or 0.4
-        permeability = bed.fluid.viscosity(bed.inlet_temperature) * self.inlet_speed / gradient
-        grain = (180 * permeability * (1 - porosity) ** 2 / porosity**3) ** 0.5
-        if settings.bed.pebble_diameter:
-            return bool(0.2 < grain / settings.bed.pebble_diameter < 2)
-        across = bed.width * (2 if settings.bed.shape == "tube" else 1)
-        return bool(self.in_metres and grain < min(across / 2, _LARGEST_GRAIN))
+def _is_kelvin(case: BedCase, x: np.ndarray, T: np.ndarray) -> bool:
+    """A bed has a held wall's temperature at that wall, and unheated it lies between its stated ones."""
+    bed, known = case.bed, _temperatures(case)
+    for name, at in zip(WALL_NAMES[bed.shape], bed.span, strict=True):
+        wall, near = getattr(case.walls, name or "", None), np.abs(x - at) < _AT_THE_WALL * np.ptp(bed.span)
+        if wall and wall.temperature and near.any() and np.abs(T[near] - wall.temperature).min() < _SLACK:
+            return True
+    heaters = [wall for _, wall in case.walls if wall and wall.model_fields_set & {"heat_flux", "power"}]
+    sources = bed.heat_source or "heat_source" in case.unknowns.model_fields_set
+    if heaters or sources or bed.unknown_ends or "initial" in case.model_fields_set or not known:
+        return False
+    scales = T, T + 273.15, (T + 459.67) / 1.8
+    fits = [min(known) - _SLACK <= one.min() and one.max() <= max(known) + _SLACK for one in scales]
+    return fits == [True, False, False]

@@ -111,6 +111,7 @@ def _header_cells(line: str, separator: str, count: int) -> list[str]:
     if separator != SPACES and separator in line:
         return [cell.lstrip("#% ") for cell in split(line, separator)]
     ways = [_SPACED_HEADER.findall(line), re.split(r"\s{2,}|\t", line.strip()), split(line, ",")]
+    ways.append(re.findall(r"\S[^\[]*\[[^\]]*\]", line))  # names of several words, each before its unit
     return [cell.strip('", ') for cell in next((way for way in ways if len(way) == count), ways[0])]
 
 

@@ -54,7 +54,7 @@ QUANTITIES = {
     "p": Quantity(
         "the pressure p",
         "Pa",
-        ("p|(static)?pres(s(ure)?)?", "(gauge|relative)pressure", "absolutepressure|pabs"),
+        ("p|(static)?pres(s(ure)?)?", "(gauge|relative)pressure", "absolutepressure|pabs", "prgh"),
     ),
     "T": Quantity("the temperature T", "K", ("t|(static)?temp(erature?)?",)),
     "rho": Quantity("the density rho", "kg/m^3", ("rho|ρ|density",)),  # noqa: RUF001
@@ -90,8 +90,9 @@ def letters(text: str) -> str:
 
 
 def header_unit(text: str) -> str | None:
-    """The usual spelling of a common unit, or of pixels in any time."""
-    return PIXELS if re.fullmatch(r"(?i)(px|pix|pixels?)(/\w+)?", text.strip()) else spelt(text)
+    """The usual spelling of a common unit, or of pixels in any time. A length a frame is a displacement."""
+    is_pixels = re.fullmatch(r"(?i)(px|pix|pixels?)(/\w+)?", text.strip())
+    return PIXELS if is_pixels else spelt(text.removesuffix("/frame"))
 
 
 def rank(text: str, key: str) -> tuple[int, int] | None:
@@ -100,6 +101,8 @@ def rank(text: str, key: str) -> tuple[int, int] | None:
     tier = next((i for i, names in enumerate(quantity.names) if re.fullmatch(names, header.name)), None)
     if tier is None or "|" in text:  # |V| is a magnitude
         return None
+    if header.name == "prgh":  # OpenFOAM's pressure less its hydrostatic part, as in Darcy's law here
+        return -1, 0
     if header.name == "t":
         is_time = si_unit(header.unit) == "s" or (text.strip() == "t" and key == "time")
         if is_time != (key == "time"):

@@ -8,12 +8,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables.formats import comsol, excel, fluent, openfoam, piv, tecplot, vtk
+from pinnbeds.io.tables.formats import cfdpost, comsol, excel, fluent, openfoam, piv, tecplot, vtk
 from pinnbeds.io.tables.sheet import Sheet
 from pinnbeds.io.tables.table import Settings
 from pinnbeds.io.tables.text import read_text
 
-READERS: list[Callable[[Path, Settings], list[Sheet] | None]] = [excel.read, vtk.read, tecplot.read]
+READERS: list[Callable[[Path, Settings], list[Sheet] | None]] = [
+    excel.read,
+    vtk.read,
+    tecplot.read,
+    cfdpost.read,
+]
 CONVENTIONS: list[Callable[[Sheet], Sheet | None]] = [
     comsol.convention,
     fluent.convention,

@@ -7,6 +7,7 @@ import numpy as np
 
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables.cells import Cells
+from pinnbeds.io.tables.quantities import header_unit
 from pinnbeds.io.tables.sheet import Sheet
 
 _DAVIS_COLUMNS = {4: "xyuv", 5: "xyuvw", 6: "xyzuvw"}
@@ -14,14 +15,16 @@ _DAVIS_COLUMNS = {4: "xyuv", 5: "xyuvw", 6: "xyzuvw"}
 
 def davis(sheet: Sheet) -> Sheet | None:
     """DaVis writes zeros for a vector that it disabled, and a column isValid in some exports."""
-    if banner := re.search(r"(?i)#DaVis.*", sheet.preamble):
+    if banner := re.fullmatch(r'(?i)DaVis.*"(.*\])"?', "".join(sheet.headers[:1])):  # from version 10
+        sheet = replace(sheet, headers=[banner[1], *sheet.headers[1:]])
+    elif banner := re.search(r"(?i)#DaVis.*", sheet.preamble):
         units = re.findall(r'"+[^"]*"+ "+([^"]*)"', banner[0])
         names = _DAVIS_COLUMNS.get(len(sheet.headers))
         if "vector" not in banner[0].lower() or len(units) < 3 or not names:
             raise InputError(f"{sheet.name}: not a DaVis vector field: export the vectors as text")
         sheet = replace(sheet, headers=[f"{name} [{units[0 if name in 'xyz' else -1]}]" for name in names])
     flags = sheet.find("isvalid|valid")
-    velocities = sheet.find("[uvw]" if banner else "velocity[uvw]") if sheet.find("[uv]|velocity[uv]") else []
+    velocities = sheet.find("[uvw]|v[xyz]|velocity[uvw]")
     is_davis = banner or (sheet.find("velocityu") and not sheet.find("p|t|pressure|temperature"))
     if not (flags or is_davis):
         return None
@@ -59,14 +62,13 @@ def tsi(sheet: Sheet) -> Sheet | None:
 def pivlab(sheet: Sheet) -> Sheet | None:
     """The vector type is 0 if masked, 1 if valid, 2 if replaced and 3 if from the second peak."""
     if sheet.headless and "PIVlab" in sheet.preamble and len(sheet.headers) >= 4:
-        names = [
-            "x",
-            "y",
-            "u",
-            "v",
-            *(["Vector type"] if sheet.first[4:5] in (["0"], ["1"], ["2"], ["3"]) else []),
-        ]
+        names = [*"xyuv", *(["Vector type"] if sheet.first[4:5] in (["0"], ["1"], ["2"], ["3"]) else [])]
         sheet = replace(sheet, headers=[*names, *sheet.headers[len(names) :]])
+    if gap := sheet.find("isnan"):  # in its Tecplot files, where only a comment has the units
+        units = re.search(r"x \[(\S+)\].*? u \[(\S+)\]", sheet.preamble)
+        stated = {"length": units[1], "velocity": units[2]} if units else {}
+        stated = {key: header_unit(unit) or unit for key, unit in stated.items()}
+        return replace(sheet, format="PIVlab", units=stated, valid=lambda cells: cells.numbers(gap[0]) == 0)
     if kind := sheet.find("(vectortype|typevector)"):
         return replace(sheet, format="PIVlab", valid=lambda cells: np.isin(cells.numbers(kind[0]), (1, 3)))
     return replace(sheet, format="PIVlab") if "PIVlab" in sheet.preamble else None

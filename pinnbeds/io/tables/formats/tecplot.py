@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +28,8 @@ def read(path: Path, settings: Settings) -> list[Sheet] | None:
     lines = head(opener)
     if lines and lines[0].startswith("#!TDV"):
         raise InputError(f"{path}: a binary Tecplot file: write it as ASCII, in point format")
-    text = _records(next(groupby(lines, _is_data), (False, []))[1])
-    if not (variables := _VARIABLES.search(text)):
+    above = list(takewhile(lambda line: not _is_data(line), lines))
+    if not (variables := _VARIABLES.search(_records(above))):
         return None
     limits.check_bytes(path, path.stat().st_size, limits.MAX_TEXT_BYTES)
     limits.check_lines(path, len(lines))
@@ -39,7 +39,14 @@ def read(path: Path, settings: Settings) -> list[Sheet] | None:
     ]
     chunks = partial(_zones, path, opener, len(names))
     return [
-        Sheet(str(path), "Tecplot", [*names, "zone", "solution time"], chunks, line="point", preamble=text)
+        Sheet(
+            str(path),
+            "Tecplot",
+            [*names, "zone", "solution time"],
+            chunks,
+            line="point",
+            preamble="\n".join(above),
+        )
     ]
 
 
@@ -73,29 +80,41 @@ def _zone(record: str, lines: Iterator[str], count: int, place: str) -> np.ndarr
     if re.search(r"CELLCENTERED|VARSHARELIST|PASSIVEVARLIST|\bD\s*=", record):
         raise InputError(f"{place}: has cell-centred or shared variables: write every variable at the nodes")
     sizes = dict(re.findall(r"\b(I|J|K|N|NODES)\s*=\s*(\d+)", record))
-    parts, rows = [], 0
+    parts, widths = [], []
     while batch := list(islice(lines, 100_000)):
         words = batch[0].split()
         decimal_comma = len(words) == count > 1 and all(is_number(word) and word[-1] != "," for word in words)
+        text = "".join(batch).replace(",", "." if decimal_comma else " ")
+        if "*" in text:  # 3*0.5 repeats a number
+            text = re.sub(r"\b(\d{1,7})\*(\S+)", lambda run: f"{run[2]} " * int(run[1]), text)
         try:
-            parts.append(np.array(" ".join(batch).replace(",", "." if decimal_comma else " ").split(), float))
+            parts.append(np.array(text.split(), float))
         except ValueError as error:
-            raise InputError(
-                f"{place}: {str(error).split(': ')[-1][:40]} is not a number: correct it"
-            ) from None
-        rows += len(batch)
+            fault = str(error).split(": ")[-1][:40]
+            raise InputError(f"{place}: {fault} is not a number: correct it") from None
+        widths += [len(line.split()) for line in text.splitlines()]
     values = np.concatenate(parts)
     nodes = int(sizes.get("N") or sizes.get("NODES") or math.prod(map(int, sizes.values())) * bool(sizes))
-    is_block = "BLOCK" in record or (
-        "POINT" not in record and nodes > 0 and rows != nodes and "N" not in sizes
-    )
+    is_block = _is_block(record, nodes, count, widths, place)
     if {"N", "NODES"} & set(sizes):
         values = values[: nodes * count]  # the elements follow
-    elif not is_block and len(values) == rows * count:
-        nodes = rows
+    elif not is_block and set(widths) == {count}:
+        nodes = len(widths)
     if len(values) != nodes * count:
         raise InputError(
-            f"{place}: {len(values):,} numbers do not make {nodes or rows:,} points of {count} variables: "
-            "export it again"
+            f"{place}: {len(values):,} numbers do not make {nodes or len(widths):,} points of {count} "
+            "variables: export it again"
         )
     return values.reshape(count, -1).T if is_block else values.reshape(-1, count)
+
+
+def _is_block(record: str, nodes: int, count: int, widths: list[int], place: str) -> bool:
+    """Block is the format's default, but files from before ZONETYPE often assume a point a line."""
+    if "BLOCK" in record or "POINT" in record or not nodes:
+        return "BLOCK" in record
+    is_line_a_point = nodes != count and set(widths[:nodes]) == {count}
+    if is_line_a_point and "ZONETYPE" in record:
+        raise InputError(
+            f"{place}: could be read in two ways: add DATAPACKING=POINT or BLOCK to its ZONE line"
+        )
+    return not is_line_a_point
