@@ -9,7 +9,7 @@ import scipy.optimize
 import scipy.special
 import tomli_w
 
-from pinnbeds.bed.model import UNITS
+from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.simulation import sample, simulate_bed
 from pinnbeds.io.case import Case
 
@@ -49,10 +49,7 @@ def case(document, **overrides):
 
 
 def quantities(values):
-    return {
-        f"{'bed' if name == 'heat_source' else 'parameters'}.{name}": f"{value!r} {UNITS[name]}"
-        for name, value in values.items()
-    }
+    return {PARAMETERS[name].key: f"{value!r} {PARAMETERS[name].unit}" for name, value in values.items()}
 
 
 def solved(base, values, refinement=2.0):

@@ -2,7 +2,7 @@
 
     python benchmarks/bed_peer_fem.py [--refinement R] [--jobs N] CASE...
 
-Each solve starts from the last one's temperatures. Each kind of data is weighted by its own scatter,
+Each solve reuses the last one and its factorisations. Each kind of data is weighted by its own scatter,
 pressures count up to a constant, and a stated pressure drop is a constraint. Prints one JSON line a case.
 """
 
@@ -15,8 +15,7 @@ import numpy as np
 import scipy.optimize
 from threadpoolctl import threadpool_limits
 
-from pinnbeds.bed.elements.mesh import BedMesh
-from pinnbeds.bed.elements.solver import solve_bed
+from pinnbeds.bed.elements.solver import solve
 from pinnbeds.bed.study import read_study
 from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.io.case import read_case
@@ -31,13 +30,11 @@ def least_squares(path, refinement):
     def parameters(theta):
         return condition.given | {u.name: u.value(t) for u, t in zip(unknowns, theta, strict=True)}
 
-    mesh = BedMesh(condition.bed, parameters(np.zeros(len(unknowns))), refinement)
-
     def errors(theta):
         nonlocal last
-        solution = solve_bed(mesh, parameters(theta), last, tolerance=1e-5)
-        last = solution.temperature
-        found = {kind: solution.at(s.x, s.y, kind) - s.value for kind, s in samples.items()}
+        values = parameters(theta)
+        last = solution = last.nearby(parameters=values) if last else solve(condition.bed, values, refinement)
+        found = {kind: solution.at({"x": s.x, "y": s.y}, kind) - s.value for kind, s in samples.items()}
         if "p" in found:
             found["p"] -= found["p"].mean()
         if observations.pressure_drop:

@@ -54,7 +54,7 @@ def prepare(root, rows):
     blanket = case(BLANKET)
     x, y = np.meshgrid(*(np.linspace(0, size, LINES) for size in SIZE[:2, 0]), indexing="ij")
     solution = solved(blanket, TRUTH)
-    grids = [solution.at(x.ravel(), y.ravel(), kind).reshape(x.shape) for kind in "pT"]
+    grids = [solution.at({"x": x.ravel(), "y": y.ravel()}, kind).reshape(x.shape) for kind in "pT"]
     for name, count in (("small", 10_000), ("large", rows)):
         folder = write(root / name, blanket.overridden({"data.file": "export.csv"}), TRUTH)
         write_csv(export(grids, count, refined=name == "large"), folder / "export.csv")

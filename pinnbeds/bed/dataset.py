@@ -1,26 +1,23 @@
 """A bed's fields on a grid, with their units."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from pinnbeds.bed.model import Bed
+from pinnbeds.bed.observables import KINDS, Kind
 
-_FIELDS = {
-    "p": ("pressure above the outlet", "Pa"),
-    "T": ("temperature", "K"),
-    "u": ("superficial velocity across the flow", "m/s"),
-    "v": ("superficial velocity along the flow", "m/s"),
-    "p_solver": ("pressure by finite elements", "Pa"),
-    "T_solver": ("temperature by finite elements", "K"),
-    "energy_residual": ("residual of the energy equation", "W/m^3"),
+LINES = {"x": "column", "y": "row"}
+_FIELDS = KINDS | {
+    f"{kind}_solver": Kind(f"{KINDS[kind].title}, by finite elements", KINDS[kind].unit) for kind in "pT"
 }
 
 
 def bed_dataset(bed: Bed, count: int, values: Mapping[str, np.ndarray]) -> xr.Dataset:
     """``values`` are on ``bed.grid(count)``, flattened from shape (y, x)."""
-    x, y = bed.grid(count)
+    x, y = bed.lines(count).values()
     return xr.Dataset(
         {
             name: (("y", "x"), values[name].reshape(len(y), len(x)), {"long_name": title, "units": unit})
@@ -37,3 +34,12 @@ def bed_dataset(bed: Bed, count: int, values: Mapping[str, np.ndarray]) -> xr.Da
         },
         attrs={"shape": bed.shape},
     )
+
+
+def joint_dataset(sets: Sequence[xr.Dataset], names: Sequence[str]) -> xr.Dataset:
+    """Where the beds differ in size, a coordinate lies along numbered lines and differs by condition."""
+    for axis, lines in LINES.items():
+        if any(not np.array_equal(own[axis], sets[0][axis]) for own in sets):
+            sets = [own.swap_dims({axis: lines}) for own in sets]
+    conditions = pd.Index(names, name="condition", dtype=object)
+    return xr.concat(sets, conditions, data_vars="all", coords="different", compat="equals")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from pinnbeds.bed.case import WALL_NAMES
-from pinnbeds.bed.model import UNITS, Wall
+from pinnbeds.bed.case import END_NAMES, WALL_NAMES
+from pinnbeds.bed.laws import PARAMETERS
+from pinnbeds.bed.model import Wall
 from pinnbeds.bed.study import Condition, Study
 
 
@@ -30,14 +31,20 @@ def _setting(condition: Condition) -> Iterator[tuple[str, str]]:
     local = (
         f", density following the local pressure ({bed.pressure_at} given)" if bed.working_pressure else ""
     )
-    yield "fluid", (settings.fluid.name or "constant properties") + local
-    yield "inlet", f"{bed.mass_flux:.5g} kg/(m^2 s) at {bed.inlet_temperature:g} K"
-    names = WALL_NAMES[settings.bed.shape]
+    if settings.fluid:
+        yield "fluid", (settings.fluid.name or "constant properties") + local
+    yield (
+        "inlet",
+        "no flow" if bed.stagnant else f"{bed.mass_flux:.5g} kg/(m^2 s) at {bed.inlet_temperature:g} K",
+    )
+    names = *WALL_NAMES[settings.bed.shape], *END_NAMES * bed.stagnant
     yield (
         "walls",
-        "; ".join(f"{name} {_wall(wall)}" for name, wall in zip(names, bed.walls, strict=True) if name),
+        "; ".join(
+            f"{name} {_wall(wall)}" for name, wall in zip(names, bed.walls + bed.ends, strict=False) if name
+        ),
     )
-    if given := [f"{name} {value:g} {UNITS[name]}" for name, value in condition.stated.items()]:
+    if given := [f"{name} {value:g} {PARAMETERS[name].unit}" for name, value in condition.given.items()]:
         yield "given", ", ".join(given)
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 from pinnbeds.bed.build import read_bed, with_local_density
 from pinnbeds.bed.case import BedCase
 from pinnbeds.bed.model import Bed
-from pinnbeds.bed.network.data_terms import UNITS
 from pinnbeds.bed.network.paper_network import PaperNetwork
 from pinnbeds.bed.network.trained import Trained
+from pinnbeds.bed.observables import KINDS, mapped
 from pinnbeds.bed.readings.points import read_points
 from pinnbeds.errors import InputError
 from pinnbeds.io.arrays import under
@@ -44,7 +44,8 @@ class Predictor:
         settings = case.validate(BedCase)
         bed = read_bed(case, settings, stored["measured_temperatures"])
         bed = with_local_density(case, settings, bed, stored["apparent_pressure_drop"] or 0.0)
-        bed = replace(bed, reference_temperature=stored["reference_temperature"])
+        excess = stored.get("pressure_excess", 0.0)
+        bed = replace(bed, reference_temperature=stored["reference_temperature"], pressure_excess=excess)
         arrays = under(str(names.index(name)), result.model)
         network = (
             PaperNetwork.restore(arrays)
@@ -52,9 +53,9 @@ class Predictor:
             else Trained.restore(bed, arrays)
         )
         has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
-        return cls(
-            settings, bed, network, ("p",) * has_pressure + ("T", "u", "v", "rho"), stored.get("axes", [])
-        )
+        phases = [kind for kind in mapped(bed, network.parameters) if kind.startswith("T_")]
+        kinds = *["p"] * has_pressure, "T", *phases, *("u", "v", "rho") * (settings.fluid is not None)
+        return cls(settings, bed, network, kinds, stored.get("axes", []))
 
     def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
         """For points in the frame of the case's own data files."""
@@ -71,7 +72,7 @@ class Predictor:
                 f"and 0 to {bed.length:g} m along: check the units"
             )
         table = {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
-        for kind, values in self.network.at(x[inside], y[inside], *self.kinds).items():
-            table[f"{kind} ({UNITS[kind]})"] = column = np.full(len(x), np.nan)
+        for kind, values in self.network.at({"x": x[inside], "y": y[inside]}, *self.kinds).items():
+            table[f"{kind} ({KINDS[kind].unit})"] = column = np.full(len(x), np.nan)
             column[inside] = values
         return pd.DataFrame(table)

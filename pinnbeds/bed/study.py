@@ -1,21 +1,26 @@
 """A packed-bed case with its data read: the conditions, and the unknowns that they share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from pinnbeds.bed.build import read_bed, require_parameters, with_local_density
-from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.build import given_parameters, read_bed, require_parameters, with_local_density
+from pinnbeds.bed.case import END_NAMES, BedCase
 from pinnbeds.bed.conditions import Operating, read_operating
+from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.model import Bed
+from pinnbeds.bed.pressures import apparent_drop, pressure_excess
 from pinnbeds.bed.readings.observations import Observations, read_observations
 from pinnbeds.bed.readings.section import DataSection
 from pinnbeds.io.case import Case
+from pinnbeds.io.stated import Accuracy, Stated
 
-STAND_INS = {"permeability": 1e-9, "conductivity": 1.0}
-"""Darcy's velocities do not depend on the first, nor a uniform temperature on the second."""
+PRESSURE_PLACE = "fluid.pressure_at"
+"""The input that is ``Bed.pressure_excess``."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +29,6 @@ class Condition:
     case: Case
     settings: BedCase
     bed: Bed
-    stated: dict[str, float]
-    """The parameters whose values the case gives."""
     observations: Observations
     held_out: bool
     files: list[Path]
@@ -34,20 +37,32 @@ class Condition:
     """The range of the observed temperatures."""
     drop: float | None
     """The pressure drop as stated, or roughly as the pressures show it."""
+    pressure_doubt: float
+    """The standard error, in Pa, from not knowing where in the bed ``fluid.pressure`` holds."""
 
-    @property
+    @cached_property
     def given(self) -> dict[str, float]:
-        """The stated parameters, and stand-ins for any that is left out because it cannot matter."""
-        stand_ins = {name: v for name, v in STAND_INS.items() if not getattr(self.settings.unknowns, name)}
-        return stand_ins | self.stated
+        return given_parameters(self.settings)
 
-    @property
-    def pressure_doubt(self) -> float:
-        """The relative error in the drag from not knowing where in the bed ``fluid.pressure`` holds."""
-        if not self.bed.working_pressure or self.settings.fluid.pressure_at:
-            return 0.0
-        # At the inlet or the outlet, the mean density would differ by twice this.
-        return (self.drop or 0.0) / self.bed.working_pressure / 4
+    @cached_property
+    def inputs(self) -> dict[str, Stated]:
+        """Each stated quantity that the model depends on, by its dotted key."""
+        doubt = Stated(self.bed.pressure_excess, "Pa", Accuracy(self.pressure_doubt))
+        return self.settings.quantities() | ({PRESSURE_PLACE: doubt} if self.pressure_doubt else {})
+
+    def shifted(self, changes: Mapping[str, Stated]) -> tuple[Bed, dict[str, float]]:
+        """The bed and the given parameters if some ``inputs`` had slightly different values."""
+        settings, bed = self.settings, self.bed
+        for key in changes.keys() - {PRESSURE_PLACE}:
+            settings = _with_entry(settings, key.split("."), changes[key])
+        kept = ("axes", "thermal", "hydraulic", "stagnant", "reference_temperature")
+        shifted = replace(
+            read_bed(self.case, settings, self.measured),
+            working_pressure=bed.working_pressure and float(settings.entry("fluid.pressure")),
+            pressure_excess=float(changes.get(PRESSURE_PLACE, bed.pressure_excess)),
+            **{name: getattr(bed, name) for name in kept},
+        )
+        return shifted, given_parameters(settings)
 
     @property
     def temperatures(self) -> list[float]:
@@ -64,6 +79,11 @@ class Condition:
         return float(np.median(samples.value)) if samples else float(np.mean(self.temperatures))
 
 
+def _with_entry(section: Any, place: list[str], value: Stated) -> Any:
+    inner = _with_entry(getattr(section, place[0]), place[1:], value) if place[1:] else value
+    return section.model_copy(update={place[0]: inner})
+
+
 @dataclass(frozen=True)
 class Study:
     conditions: list[Condition]
@@ -77,22 +97,25 @@ class Study:
 
 def read_study(case: Case) -> Study:
     conditions = [_read_condition(operating) for operating in read_operating(case)]
-    settings = conditions[0].settings
+    settings, beds = conditions[0].settings, [condition.bed for condition in conditions]
     study = Study(conditions, _read_bounds(case, settings))
     if not study.fitted:
         raise case.error("conditions", "every condition is held out: leave one to fit")
-    if settings.training.method == "paper":
+    if settings.training.method != "tuned":
         _require_papers_bed(case, study)
-    reference = settings.parameters.reference_temperature or np.mean(
-        [c.bed.inlet_temperature for c in conditions]
-    )
-    shared = [replace(c, bed=replace(c.bed, reference_temperature=float(reference))) for c in conditions]
-    for condition in conditions:
-        _require_parameters(case, condition, study)
-    if "wall_coefficient" in study.bounds and not any(c.bed.shares_coefficient for c in conditions):
-        raise case.error(
-            "unknowns.wall_coefficient", 'no wall uses it: write the wall as { ambient = "373 K" }'
-        )
+    for c in conditions:
+        pressure = not c.bed.stagnant and bool(c.drop or "p" in c.observations.samples)
+        require_parameters(case, c.settings, c.bed, ", or list it under [unknowns]", pressure)
+    for parameter in map(PARAMETERS.__getitem__, study.bounds):
+        if parameter.remedy and not any(map(parameter.acts, beds)):
+            raise case.error(f"unknowns.{parameter.name}", f"no wall uses it: {parameter.remedy}")
+    for end in END_NAMES:
+        if settings.entry(f"walls.{end}") and not any(bed.stagnant for bed in beds):
+            raise case.error(
+                f"walls.{end}", "only a stagnant bed has walls at its ends: remove it, or the flow"
+            )
+    reference = float(np.mean([bed.reference_temperature for bed in beds]))
+    shared = [replace(c, bed=replace(c.bed, reference_temperature=reference)) for c in conditions]
     return replace(study, conditions=shared)
 
 
@@ -102,71 +125,50 @@ def _read_condition(operating: Operating) -> Condition:
     observations = read_observations(operating, settings.data or DataSection(), settings.bed)
     if not observations.samples and observations.pressure_drop is None:
         raise case.error("data", "there is nothing to fit: give a file or a pressure_drop")
-    T = observations.samples.get("T")
+    T, p = (observations.samples.get(kind) for kind in ("T", "p"))
     measured = (float(T.value.min()), float(T.value.max())) if T else None
+    if settings.initial and (p or observations.pressure_drop is not None):
+        raise case.error("data", "a transient is fitted to temperatures alone: leave the pressures out")
     bed = read_bed(case, settings, measured)
-    drop = observations.pressure_drop or _apparent_drop(observations, bed.length)
+    drop = (
+        None if bed.stagnant else abs(observations.pressure_drop or apparent_drop(p, bed.length) or 0) or None
+    )
     bed = with_local_density(case, settings, bed, drop or 0.0)
+    excess, doubt = pressure_excess(bed, p, drop or 0.0, bool(settings.entry(PRESSURE_PLACE)))
     if operating.held_out and bed.unknown_ends:
         raise case.error(
             "bed.unknown_ends", "a condition with unknown ends cannot be predicted: fit it instead"
         )
-    stated = {name: value for name, value in settings.values.items() if not getattr(settings.unknowns, name)}
-    files = [*observations.files, *operating.borrowed]
+    bed, files = replace(bed, pressure_excess=excess), [*observations.files, *operating.borrowed]
     return Condition(
-        operating.name, case, settings, bed, stated, observations, operating.held_out, files, measured, drop
+        operating.name, case, settings, bed, observations, operating.held_out, files, measured, drop, doubt
     )
-
-
-def _apparent_drop(observations: Observations, length: float) -> float | None:
-    if (p := observations.samples.get("p")) is None:
-        return None
-    counts = np.maximum(np.bincount(p.source), 1)
-    y, value = (column - (np.bincount(p.source, column) / counts)[p.source] for column in (p.y, p.value))
-    if np.ptp(y) < 1e-3 * length:
-        return None
-    return float(abs(y @ value) / (y @ y) * length) or None
 
 
 def _read_bounds(case: Case, settings: BedCase) -> dict[str, tuple[float, float]]:
     found = {}
-    for name, bounds in settings.unknowns:
-        if bounds is not None:
-            signed = name in ("conductivity_slope", "heat_source")
-            low = bounds.min if bounds.min is not None else -np.inf if signed else 0.0
-            high = bounds.max if bounds.max is not None else np.inf
-            if low >= high:
-                raise case.error(f"unknowns.{name}", "no value lies within min and max: correct them")
-            found[name] = low, high
+    for name in settings.sought:
+        stated = (settings.entry(f"unknowns.{name}.{side}") for side in ("min", "max"))
+        low, high = (
+            b if a is None else float(a) for a, b in zip(stated, PARAMETERS[name].bounds, strict=True)
+        )
+        if low >= high:
+            raise case.error(f"unknowns.{name}", "no value lies within min and max: correct them")
+        found[name] = low, high
     if not found:
         raise case.error("unknowns", "nothing is unknown: add a line such as permeability = {}")
     return found
 
 
-def _require_parameters(case: Case, condition: Condition, study: Study) -> None:
-    bed, named = condition.bed, {*condition.stated, *study.bounds}
-    heated = (
-        any(wall.passes_heat for wall in bed.walls) or bed.unknown_ends or condition.stated.get("heat_source")
-    )
-    matters = {
-        "permeability": condition.drop or "p" in condition.observations.samples or "forchheimer" in named,
-        "conductivity": heated
-        or "heat_source" in study.bounds
-        or {"axial_conductivity", "conductivity_slope"} & named,
-        "wall_coefficient": bed.shares_coefficient,
-    }
-    require_parameters(
-        case, [name for name in matters if matters[name]], named, ", or list it under [unknowns]"
-    )
-
-
 def _require_papers_bed(case: Case, study: Study) -> None:
     condition = study.conditions[0]
-    extras = condition.stated.keys() - {"heat_source"}
     if (
         len(study.conditions) > 1
         or condition.bed.radial
-        or extras
+        or condition.bed.stagnant
+        or condition.bed.axes != ("x", "y")
+        or condition.settings.initial
+        or condition.given.keys() - {"heat_source"}
         or set(study.bounds) != {"permeability", "conductivity"}
     ):
         raise case.error(

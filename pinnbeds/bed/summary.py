@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pinnbeds.bed.dataset import bed_dataset
-from pinnbeds.bed.model import UNITS
+from pinnbeds.bed.dataset import bed_dataset, joint_dataset
+from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.network import data_terms
+from pinnbeds.bed.observables import KINDS
 from pinnbeds.bed.study import Condition, Study
 from pinnbeds.bed.trust.estimates import Estimate
 from pinnbeds.bed.trust.substitution import GRID, Substitution
@@ -23,7 +24,7 @@ def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> di
     def entry(name: str) -> dict[str, Any]:
         determined = found[name].determined if found else True
         value, std = (values[name], found[name].std if found else None) if determined else (None, None)
-        return {"value": value, "std": std, "unit": UNITS[name], "determined": determined}
+        return {"value": value, "std": std, "unit": PARAMETERS[name].unit, "determined": determined}
 
     return {
         "parameters": {name: entry(name) for name in values},
@@ -39,7 +40,7 @@ def substituted(study: Study, checks: list[Substitution], unseen: list[Substitut
             key: max((own[key] for own in each if key in own), key=_miss) for first in each for key in first
         },
         "misfit": {
-            kind: {"points": len(error), "rms": rms(error), "unit": data_terms.UNITS[kind]}
+            kind: {"points": len(error), "rms": rms(error), "unit": KINDS[kind].unit}
             for kind in "pTuv"
             if len(error := _errors(checks, kind))
         },
@@ -53,6 +54,7 @@ def substituted(study: Study, checks: list[Substitution], unseen: list[Substitut
                 "axes": [list(axes) for axes in c.observations.axes],
                 "measured_temperatures": c.measured,
                 "apparent_pressure_drop": c.drop,
+                "pressure_excess": c.bed.pressure_excess,
                 "reference_temperature": c.bed.reference_temperature,
             }
             for c in study.fitted
@@ -68,7 +70,7 @@ def _headline(checks: list[Substitution], unseen: list[Substitution]) -> Iterato
     for label, group in (("", checks), ("held out: ", unseen)):
         for kind in "pT":
             if len(error := _errors(group, kind)):
-                yield [f"{label}rms misfit of {kind}", f"{rms(error):.3g} {data_terms.UNITS[kind]}"]
+                yield [f"{label}rms misfit of {kind}", f"{rms(error):.3g} {KINDS[kind].unit}"]
     if (worst := max((_miss(_verification(check)["pressure_drop"]) for check in unseen), default=-1)) >= 0:
         yield ["held out: worst miss of the pressure drop", f"{worst:.1%}"]
 
@@ -84,7 +86,7 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
             for values in zip(*((c.solver, c.series.value) for c in pressures), strict=True)
         )
         drop = check.solution.pressure_drop * float(model @ data / (model @ model))
-    known = drop is not None or "permeability" in condition.stated
+    known = drop is not None or "permeability" in condition.given
     # A few sensors need not be where the bed is hottest.
     sensors = [c for c in check.of("T") if len(c.solver) < DENSE]
     found = {
@@ -102,13 +104,13 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
 
 def _operating(check: Substitution) -> dict[str, float | None]:
     bed, section = check.condition.bed, check.condition.settings.bed
-    mean = float(check.solver["T"].mean())
+    mean = float(np.mean(check.solver.get("T", bed.inlet_temperature)))
     return {
-        "velocity": check.condition.settings.inlet.velocity or bed.inlet_velocity,
+        "velocity": check.condition.settings.entry("inlet.velocity") or bed.inlet_velocity,
         "temperature": bed.inlet_temperature,
         "mean_temperature": mean,
         "fluid_conductivity": bed.fluid.conductivity(mean),
-    } | section.model_dump(include={"porosity", "pebble_diameter", "pebble_conductivity"})
+    } | {key: getattr(section, key) for key in ("porosity", "pebble_diameter", "pebble_conductivity")}
 
 
 def _notes(condition: Condition, study: Study) -> Iterator[str]:
@@ -122,12 +124,12 @@ def _notes(condition: Condition, study: Study) -> Iterator[str]:
                 f"the few readings of {kind} have no stated accuracy, so their error is taken as at least "
                 f"{data_terms.FEW_ACCURACY:.0%} of its range"
             )
-    if condition.pressure_doubt:
+    if condition.pressure_doubt and not condition.settings.entry("fluid.pressure_at"):
         yield (
             "fluid.pressure is taken as the bed's mean, and the errors allow for it being the inlet's or the "
             "outlet's: set fluid.pressure_at to narrow them"
         )
-    if "conductivity_slope" in {*study.bounds, *condition.stated}:
+    if "conductivity_slope" in {*study.bounds, *condition.given}:
         yield f"conductivity is the value at {bed.reference_temperature:g} K"
 
 
@@ -136,11 +138,7 @@ def fields(checks: list[Substitution]) -> xr.Dataset:
         bed_dataset(c.condition.bed, GRID, c.network | {f"{k}_solver": v for k, v in c.solver.items()})
         for c in checks
     ]
-    if len(sets) == 1:
-        return sets[0]
-    return xr.concat(
-        sets, pd.Index([c.condition.name for c in checks], name="condition", dtype=object), join="outer"
-    )
+    return sets[0] if len(sets) == 1 else joint_dataset(sets, [c.condition.name for c in checks])
 
 
 def tables(checks: list[Substitution], unseen: list[Substitution]) -> dict[str, pd.DataFrame]:
@@ -156,7 +154,7 @@ def _observations(check: Substitution) -> pd.DataFrame:
     for c in (c for c in check.comparisons if c.series.kind != "pressure_drop"):
         zero = check.solution.parameters[c.series.offset.name] if c.series.offset else 0.0
         readings = {"data": c.series.value - zero, "model": c.network - zero, "solver": c.solver - zero}
-        parts.append(pd.DataFrame({"kind": c.series.kind, "x": c.series.x, "y": c.series.y} | readings))
+        parts.append(pd.DataFrame({"kind": c.series.kind, **c.series.points, **readings}))
     table = pd.concat(parts[1:] or parts, ignore_index=True).assign(condition=check.condition.name)
     return table.reindex(columns=["condition", "kind", *parts[0]])
 

@@ -5,14 +5,21 @@ from typing import Any
 
 import click
 
+from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.cli.common import overrides_option, seed_option
+
+
+def _parameter_options(command: Any) -> Any:
+    for name, parameter in reversed(PARAMETERS.items()):
+        text = f"In place of the case's, with a unit such as {parameter.unit or 'none'}."
+        command = click.option(f"--{name.replace('_', '-')}", metavar="QUANTITY", help=text)(command)
+    return command
 
 
 @click.command("bed")
 @click.argument("case", type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), help="Where to write.  [default: CASE/forward]")
-@click.option("--permeability", metavar="QUANTITY", help="As '1.01e-9 m^2', in place of the case's.")
-@click.option("--conductivity", metavar="QUANTITY", help="As '0.76 W/(m K)', in place of the case's.")
+@_parameter_options
 @click.option(
     "--samples",
     type=click.IntRange(1, 10_000_000),
@@ -52,11 +59,12 @@ def simulate(
     from pinnbeds.io.outputs import check_destination
 
     check_seed(seed)
-    parsed = read_case(case, overrides | {f"parameters.{name}": text for name, text in given.items() if text})
+    parsed = read_case(case, overrides | {PARAMETERS[name].key: text for name, text in given.items() if text})
     folder = out or parsed.folder / "forward" / ("" if parsed.path.name == "case.toml" else parsed.name)
     check_destination(folder, bed_case.GROUP, bed_case.FILES)
     solution = bed_case.simulate_bed(parsed, refinement)
     bed_case.write_forward(parsed, solution, bed_case.sample(solution, samples, noise, seed), folder)
-    click.echo(f"pressure drop  {solution.pressure_drop:.6g} Pa")
+    if "permeability" in solution.parameters:
+        click.echo(f"pressure drop  {solution.pressure_drop:.6g} Pa")
     click.echo(f"hottest point  {solution.max_temperature:.6g} K")
     click.echo(f"written to     {folder}")

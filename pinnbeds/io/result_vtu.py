@@ -14,19 +14,21 @@ def write_vtu(fields: xr.Dataset, path: Path) -> None:
     A further dimension, such as a condition or a snapshot, gives one array for each of its entries.
     """
     axes = xr.broadcast(*(fields[name] for name in ("y", "x") if name in fields.variables))
+    # Where the grid itself differs by condition, each is a sheet of its own, with the condition's number.
+    axes = tuple(axis.transpose("condition", ..., missing_dims="ignore") for axis in axes)
     dims, shape = axes[0].dims, axes[0].shape
     points = np.zeros((axes[0].size, 3))
     for axis in axes:
         points[:, "xy".index(str(axis.name))] = axis.values.ravel()
 
     index = np.arange(len(points)).reshape(shape)
-    if len(dims) == 2 and min(shape) > 1:
-        corners = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
+    if len(dims) > 1 and min(shape) > 1:
+        corners = index[..., :-1, :-1], index[..., :-1, 1:], index[..., 1:, 1:], index[..., 1:, :-1]
         cells = [("quad", np.stack(corners, axis=-1).reshape(-1, 4))]
     else:
         cells = [("vertex", index.reshape(-1, 1))]
 
-    arrays = {}
+    arrays = {"condition": np.indices(shape)[0].ravel()} if "condition" in dims else {}
     for name, variable in fields.data_vars.items():
         if set(dims) <= set(variable.dims) and variable.dtype.kind in "biuf":
             values = variable.transpose(..., *dims).values.astype(float)

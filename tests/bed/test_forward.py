@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,8 @@ import pytest
 from bed_cases import BLANKET, TUBE, bessel_tube, case, solved, write
 from click.testing import CliRunner
 
-from pinnbeds.bed.elements.mesh import BedMesh
-from pinnbeds.bed.elements.solver import solve_bed
+from pinnbeds.bed import equations
+from pinnbeds.bed.elements.solver import solve
 from pinnbeds.bed.model import Bed, Wall
 from pinnbeds.cli import main
 from pinnbeds.errors import InputError
@@ -27,7 +28,7 @@ def test_blanket_matches_an_independent_solution(velocity, temperature, drop, ho
     assert solution.max_temperature == pytest.approx(hottest, rel=2e-4)
 
 
-def test_manufactured_solution_converges_at_third_order():
+def test_manufactured_solution_converges_at_third_order(monkeypatch):
     fluid = Fluid(lambda T: 1.0, lambda T: 2e-5, lambda T: 0.03, lambda T: 1000.0, gas=False)
     bed = Bed((0, 0.02), 0.03, fluid, 0.05, 400.0, (Wall(400.0), Wall()), reference_temperature=400.0)
     parameters = {"permeability": 1e-9, "conductivity": 0.5, "conductivity_slope": 2e-3}
@@ -40,20 +41,24 @@ def test_manufactured_solution_converges_at_third_order():
         dx, dy = 100 * a * np.cos(a * x) * np.sin(b * y), 100 * b * np.sin(a * x) * np.cos(b * y)
         return 50 * dy + (0.5 + 2e-3 * rise(x, y)) * (a**2 + b**2) * rise(x, y) - 2e-3 * (dx**2 + dy**2)
 
+    def heated(state):
+        return heat.source(state) + source(state.at["x"], state.at["y"])
+
+    heat = equations.HEAT
+    monkeypatch.setattr(equations, "HEAT", replace(heat, source=heated))
     x, y = np.random.default_rng(0).random((2, 4000)) * [[0.02], [0.03]]
     sizes, errors = [], []
     for refinement in (0.5, 1, 2):
-        mesh = BedMesh(bed, parameters, refinement)
-        solution = solve_bed(mesh, parameters, tolerance=1e-10, source=source)
-        sizes.append(np.sqrt(np.diff(mesh.edges[0]).max() * np.diff(mesh.edges[1]).max()))
-        errors.append(np.sqrt(np.mean((solution.at(x, y, "T") - 400 - rise(x, y)) ** 2)))
+        solution = solve(bed, parameters, refinement)
+        sizes.append(np.sqrt(np.prod([np.diff(line).max() for line in solution.mesh.lines.values()])))
+        errors.append(np.sqrt(np.mean((solution.at({"x": x, "y": y}, "T") - 400 - rise(x, y)) ** 2)))
     assert np.polyfit(np.log(sizes), np.log(errors), 1)[0] == pytest.approx(3, abs=0.3)
 
 
 def test_tube_matches_the_bessel_series():
     values = {"permeability": 1e-8, "conductivity": 0.7, "axial_conductivity": 2.0, "wall_coefficient": 90.0}
     r, y = np.random.default_rng(0).uniform(0.01, 1, (2, 300)) * [[0.025], [0.2]]
-    assert solved(case(TUBE), values).at(r, y, "T") == pytest.approx(
+    assert solved(case(TUBE), values).at({"x": r, "y": y}, "T") == pytest.approx(
         bessel_tube(r, y, 0.7, 2.0, 90.0), abs=0.01
     )
 
@@ -64,7 +69,7 @@ def test_annulus_carries_off_the_heat_of_its_wall():
         TUBE, bed=shape | {"inlet_section": "20 mm"}, walls={"inner": "2 kW/m^2", "outer": "adiabatic"}
     )
     r = np.linspace(0.01, 0.03, 401)
-    rise = solved(bed, {"permeability": 1e-8, "conductivity": 0.6}).at(r, 0 * r + 0.2, "T") - 293
+    rise = solved(bed, {"permeability": 1e-8, "conductivity": 0.6}).at({"x": r, "y": 0 * r + 0.2}, "T") - 293
     assert 1.1 * 0.6 * 1008 * np.trapezoid(rise * r, r) == pytest.approx(2000 * 0.01 * 0.2, rel=1e-4)
 
 
@@ -74,7 +79,7 @@ def test_gas_obeys_the_isothermal_square_law(at):
     solution = solved(bed, {"permeability": 5e-13, "conductivity": 1.0}, 0.5)
     drop = solution.pressure_drop
     outlet = 120e3 - drop * {"inlet": 1, "outlet": 0, "mean": 0.5}[at]
-    middle = outlet + solution.at(np.array([0.005]), np.array([0.005]), "p")[0]
+    middle = outlet + solution.at({"y": np.array([0.005])}, "p")[0]
     squares = 2 * 120e3 * 0.4646e-6 * 700**0.66 * 0.05 * 0.01 / 5e-13
     assert [(outlet + drop) ** 2 - outlet**2, middle**2 - outlet**2] == pytest.approx([squares, squares / 2])
 

@@ -53,7 +53,7 @@ def test_scattered_velocities_and_absolute_pressures_change_nothing(recovers, tm
     table = sample(solution, 1500)
     table["p (Pa)"] += 120e3
     x, y = rng.uniform(0, 0.0125, 500), np.full(500, 0.01)
-    v = solution.at(x, y, "v") * rng.exponential(1, 500)
+    v = solution.at({"x": x, "y": y}, "v") * rng.exponential(1, 500)
     face = pd.DataFrame({"x (m)": x, "y (m)": y, "u (m/s)": rng.normal(0, 0.05, 500), "v (m/s)": v})
     recovers(write(tmp_path, case(BLANKET), TRUTH, pd.concat([table, face])), TRUTH, 1e-3)
 

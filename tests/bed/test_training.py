@@ -7,8 +7,9 @@ import pytest
 from bed_cases import ROOT
 
 import pinnbeds
-from pinnbeds.bed import equations as bed_equations
+from pinnbeds.bed import equations
 from pinnbeds.bed.network.data_terms import series
+from pinnbeds.bed.network.fields import state_of
 from pinnbeds.bed.network.formulate import formulate
 from pinnbeds.bed.network.layout import Layout
 from pinnbeds.bed.unknowns import shared_unknowns
@@ -90,7 +91,7 @@ def test_hard_constraints_hold_for_any_weights(bed):
     def at(a, b):
         points = dict(zip("xy", np.broadcast_arrays(a, b), strict=True))
         x, y = jet.coordinates(**points).values()
-        return x, formulation.transform(
+        return {"x": x, "y": y}, formulation.transform(
             x, y, Features(formulation.network, points).outputs(weights), parameters
         )
 
@@ -99,10 +100,9 @@ def test_hard_constraints_hold_for_any_weights(bed):
     assert at(0.0, -line)[1]["T_inlet"].value == pytest.approx(700)
     assert at(line, 0.01)[1]["potential"].value == pytest.approx(0)
     assert np.ptp(at(line, 0.0)[1]["potential"].value) < 1e-12
-    x, fields = at(line, line[::-1])
-    flux = bed_equations.mass_flux(condition.bed, x, fields["stream"])
-    assert np.abs(flux[0].dx.value).max() > 1e-3
-    assert bed_equations.continuity(condition.bed, x, flux).value == pytest.approx(0, abs=1e-10)
+    state = state_of(condition.bed, *at(line, line[::-1]), parameters)
+    assert np.abs(state.mass_flux["x"].dx.value).max() > 1e-3
+    assert equations.divergence(state, state.mass_flux).value == pytest.approx(0, abs=1e-10)
 
 
 def test_script_registers_a_problem_of_its_own():

@@ -1,75 +1,141 @@
-"""A graded tensor mesh over the bed and its open sections."""
+"""A graded tensor mesh of quadratic elements over the bed and its open sections, along the bed's axes."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-import skfem
 
+from pinnbeds.bed.equations import Side
 from pinnbeds.bed.layers import gradings
-from pinnbeds.bed.model import Bed, Parameters
+from pinnbeds.bed.model import Bed, Points
+from pinnbeds.bed.parameters import Parameters
+
+_DENSITY = {"across": 1.6, "bed": 1.4, "inlet": 1.0, "outlet": 1.0}
+"""Elements for each unit of a grading's extent."""
+_GAUSS, _WEIGHTS = np.polynomial.legendre.leggauss(3)
 
 
-class BedMesh:
-    """``refinement`` scales the number of elements in each direction."""
+@dataclass(frozen=True)
+class Patch:
+    """Points in groups that each lie in one element. Its arrays have shape (groups, points)."""
 
-    def __init__(self, bed: Bed, parameters: Parameters, refinement: float = 1.0) -> None:
+    at: dict[str, np.ndarray]
+    measure: np.ndarray
+    """The length or area that each point stands for."""
+    nodes: np.ndarray
+    """Shape (groups, nodes of an element)."""
+    shapes: dict[str, np.ndarray]
+    """Each node's shape function under "", and its slope under each axis; shape (groups, points, nodes)."""
+
+    def values(self, nodal: np.ndarray, axis: str = "") -> np.ndarray:
+        """A field, or its slope along an ``axis``."""
+        return np.einsum("gpn,gn->gp", self.shapes[axis], nodal[self.nodes])
+
+
+@dataclass(frozen=True)
+class Mesh:
+    edges: Mapping[str, np.ndarray]
+    """Of the elements, ``across`` the flow and along each region."""
+    axes: tuple[str, ...]
+    _patches: dict[tuple[str, Side | None], Patch] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, bed: Bed, parameters: Parameters, refinement: float = 1.0) -> "Mesh":
+        """``refinement`` scales the number of elements in each direction."""
+        density = refinement * (1 if len(bed.axes) > 1 else 4)  # a line of elements costs next to nothing
         edges = {
             name: grading.inverse(
-                np.linspace(-1, 1, 1 + math.ceil(refinement * _DENSITY[name] * grading.extent))
+                np.linspace(-1, 1, 1 + math.ceil(density * _DENSITY[name] * grading.extent))
             )
             for name, grading in gradings(bed, parameters, 0.02 / refinement).items()
         }
         if bed.unknown_ends:  # room for the ripples of their profiles
-            edges["across"] = np.sort(
-                np.r_[edges["across"], (edges["across"][1:] + edges["across"][:-1]) / 2]
-            )
-        along = np.concatenate([edges.get("inlet", [0.0])[:-1], edges["bed"], edges.get("outlet", [0.0])[1:]])
-        self.bed, self.edges = bed, (edges["across"], along)
-        self.tolerance = min(np.diff(edge).min() for edge in self.edges) / 100
-        mesh = skfem.MeshQuad.init_tensor(*self.edges)
-        middle = mesh.p[1, mesh.t].mean(axis=0)
-        self.in_bed = np.flatnonzero((middle > 0) & (middle < bed.length))
-        self.whole = skfem.Basis(mesh, skfem.ElementQuad2(), intorder=4)
-        self.packed = self.whole.with_elements(self.in_bed)
-        column, row = (
-            np.searchsorted(np.sort(np.r_[edge, (edge[1:] + edge[:-1]) / 2]), position - self.tolerance)
-            for edge, position in zip(self.edges, self.whole.doflocs, strict=True)
-        )
-        self._node = np.empty((column.max() + 1, row.max() + 1), int)
-        self._node[column, row] = np.arange(self.whole.N)
+            edges["across"] = _with_middles(edges["across"])
+        return cls(edges, bed.axes)
 
-    def nodes_at(self, y: float) -> np.ndarray:
-        return np.abs(self.whole.doflocs[1] - y) < self.tolerance
+    def stretched(self, old: Bed, new: Bed) -> "Mesh":
+        """The same elements over a bed of slightly different sizes."""
+        before, after = ({"across": bed.span} | bed.regions for bed in (old, new))
+        if before == after:
+            return self
+        return Mesh({k: np.interp(e, before[k], after[k]) for k, e in self.edges.items()}, self.axes)
 
-    def side(self, axis: int, end: int) -> tuple[skfem.Basis, np.ndarray]:
-        """A basis along the bed's first (0) or last (-1) boundary on an ``axis``, and its nodes in the whole.
+    @cached_property
+    def lines(self) -> dict[str, np.ndarray]:
+        """The elements' edges on each axis."""
+        along = [self.edges.get("inlet", [0.0])[:-1], self.edges["bed"], self.edges.get("outlet", [0.0])[1:]]
+        every = {"x": self.edges["across"], "y": np.concatenate(along)}
+        return {axis: every[axis] for axis in self.axes}
 
-        A facet basis would invert the element map, which fails on elements this thin.
-        """
-        rows = np.flatnonzero((self.edges[1] >= 0) & (self.edges[1] <= self.bed.length))
-        grid = self._node[:, 2 * rows[0] : 2 * rows[-1] + 1]
-        nodes = grid[:, end] if axis else grid[end]
-        line = skfem.MeshLine(self.edges[0] if axis else self.edges[1][rows])
-        return skfem.Basis(line, skfem.ElementLineP2()), np.r_[nodes[::2], nodes[1::2]]
+    @cached_property
+    def nodes(self) -> dict[str, np.ndarray]:
+        grids = np.meshgrid(*map(_with_middles, self.lines.values()), indexing="ij")
+        return {axis: grid.ravel() for axis, grid in zip(self.axes, grids, strict=True)}
 
-    def interpolate(
-        self, nodal: np.ndarray, x: np.ndarray, y: np.ndarray, order: tuple[int, int] = (0, 0)
-    ) -> np.ndarray:
-        """A field or a first derivative at points in the bed, found by bisection in the tensor mesh."""
-        inside = np.clip(y, self.tolerance / 100, self.bed.length - self.tolerance / 100)
-        (i, a), (j, b) = _shapes(self.edges[0], x, order[0]), _shapes(self.edges[1], inside, order[1])
-        grid = nodal[self._node]
-        return np.sum([a[m] * b[n] * grid[2 * i + m, 2 * j + n] for m in range(3) for n in range(3)], axis=0)
+    @property
+    def size(self) -> int:
+        return len(self.nodes[self.axes[0]])
+
+    @cached_property
+    def finest(self) -> float:
+        return float(min(np.diff(line).min() for line in self.lines.values()))
+
+    def _edges(self, region: str, axis: str) -> np.ndarray:
+        return self.edges["across" if axis == "x" else region]
+
+    def nodes_on(self, region: str, side: Side | None = None) -> np.ndarray:
+        """Those of a region, or of one of its sides."""
+        found = np.zeros(1, int)
+        for axis, line in self.lines.items():
+            edges = self._edges(region, axis)
+            own = 2 * np.searchsorted(line, edges[0] - self.finest / 2) + np.arange(2 * len(edges) - 1)
+            own = own[[side.end]] if side and side.axis == axis else own
+            found = np.add.outer(found * (2 * len(line) - 1), own).ravel()
+        return found
+
+    def quadrature(self, region: str, side: Side | None = None) -> Patch:
+        """Gauss's points in a region, or on one of its sides."""
+        if (region, side) not in self._patches:
+            at: dict[str, np.ndarray] = {}
+            measure: np.ndarray = np.ones((1, 1))
+            for axis in self.axes:
+                edges = self._edges(region, axis)
+                half = np.diff(edges)[:, None] / 2
+                points, weights = edges[:-1, None] + half * (1 + _GAUSS), half * _WEIGHTS
+                if side and side.axis == axis:
+                    points, weights = edges[[side.end], None], np.ones((1, 1))
+                at = {other: np.kron(places, np.ones_like(points)) for other, places in at.items()}
+                at[axis], measure = np.kron(np.ones_like(measure), points), np.kron(measure, weights)
+            self._patches[region, side] = self._patch(at, measure)
+        return self._patches[region, side]
+
+    def probe(self, points: Points) -> Patch:
+        """Any points in the bed, a group each."""
+        at = {}
+        for axis in self.axes:
+            edges = self._edges("bed", axis)
+            slack = 1e-6 * self.finest  # or a point on a face would take the section's slopes
+            at[axis] = np.clip(points[axis], edges[0] + slack, edges[-1] - slack)[:, None]
+        return self._patch(at, np.ones_like(at[self.axes[0]]))
+
+    def _patch(self, at: dict[str, np.ndarray], measure: np.ndarray) -> Patch:
+        count = len(measure)
+        nodes, shapes = np.zeros((count, 1), int), dict.fromkeys(("", *self.axes), np.ones((count, 1, 1)))
+        for axis, edges in self.lines.items():
+            cell = np.clip(np.searchsorted(edges, at[axis].mean(axis=1)) - 1, 0, len(edges) - 2)[:, None]
+            size = edges[cell + 1] - edges[cell]
+            t = (at[axis] - edges[cell]) / size
+            value = np.stack([(1 - t) * (1 - 2 * t), 4 * t * (1 - t), t * (2 * t - 1)], axis=-1)
+            slope = np.stack([4 * t - 3, 4 - 8 * t, 4 * t - 1], axis=-1) / size[:, :, None]
+            nodes = nodes[:, :, None] * (2 * len(edges) - 1) + (2 * cell + np.arange(3))[:, None]
+            nodes = nodes.reshape(count, 3 * nodes.shape[1])
+            for by, shape in shapes.items():
+                product = shape[..., None] * (slope if by == axis else value)[:, :, None]
+                shapes[by] = product.reshape(*measure.shape, nodes.shape[1])
+        return Patch(at, measure, nodes, shapes)
 
 
-_DENSITY = {"across": 1.6, "bed": 1.4, "inlet": 1.0, "outlet": 1.0}
-"""Elements for each unit of a grading's extent."""
-
-
-def _shapes(edges: np.ndarray, x: np.ndarray, order: int) -> tuple[np.ndarray, list[np.ndarray]]:
-    cell = np.clip(np.searchsorted(edges, x) - 1, 0, len(edges) - 2)
-    size = edges[cell + 1] - edges[cell]
-    t = (x - edges[cell]) / size
-    if order:
-        return cell, [(4 * t - 3) / size, (4 - 8 * t) / size, (4 * t - 1) / size]
-    return cell, [(1 - t) * (1 - 2 * t), 4 * t * (1 - t), t * (2 * t - 1)]
+def _with_middles(edges: np.ndarray) -> np.ndarray:
+    return np.interp(np.arange(2 * len(edges) - 1) / 2, np.arange(len(edges)), edges)

@@ -1,59 +1,58 @@
-"""The forward model: the bed and its open sections in biquadratic finite elements."""
+"""The steady forward model: Newton's method on the flow and on the heat in turn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse.linalg
-import skfem
 
-from pinnbeds.bed.elements.mesh import BedMesh
-from pinnbeds.bed.model import Bed, Parameters
+from pinnbeds.bed import equations, laws
+from pinnbeds.bed.elements.forms import Forms, Nodal, state_on
+from pinnbeds.bed.elements.mesh import Mesh
+from pinnbeds.bed.model import Bed, Points, State, Vector
+from pinnbeds.bed.observables import observable
+from pinnbeds.bed.parameters import Parameters
 from pinnbeds.errors import UntrustedError
 
-Field = Callable[[np.ndarray, np.ndarray], np.ndarray]
-
-
-@skfem.BilinearForm
-def _transport(u: Any, v: Any, w: Any) -> Any:
-    return u.grad[0] * (w.across * v.grad[0] + w.cx * v) + u.grad[1] * (w.along * v.grad[1] + w.cy * v)
-
-
-@skfem.BilinearForm
-def _diffusion(u: Any, v: Any, w: Any) -> Any:
-    return w.weight * (u.grad[0] * v.grad[0] + u.grad[1] * v.grad[1])
-
-
-@skfem.BilinearForm
-def _mass(u: Any, v: Any, w: Any) -> Any:
-    return w.weight * u * v
-
-
-@skfem.LinearForm
-def _load(v: Any, w: Any) -> Any:
-    return w.weight * v
+_SETTLED = 1e-8
+"""The last step, as a share of each field's range. Differences between nearby solutions need it so small."""
 
 
 @dataclass(frozen=True)
-class BedSolution:
-    mesh: BedMesh
+class _Factors:
+    """A factorised Jacobian, which serves for as long as the steps that it gives shrink quickly."""
+
+    free: np.ndarray
+    rows: scipy.sparse.csr_array
+    solve: Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Solution:
+    bed: Bed
     parameters: Parameters
-    temperature: np.ndarray
-    potential: np.ndarray
-    drop: float
-    """The fall in ``potential``; see ``Bed.pressure``."""
+    mesh: Mesh
+    nodal: Nodal
+    factors: dict[str, _Factors]
+
+    @property
+    def drop(self) -> float:
+        """The fall in potential; see ``Bed.pressure``."""
+        return self.nodal.get("drop", 0.0)
 
     @property
     def pressure_drop(self) -> float:
-        return float(self.mesh.bed.pressure(self.drop, self.drop)[0])
+        return float(self.bed.pressure(self.drop, self.drop)[0])
 
     @cached_property
     def _extremes(self) -> tuple[float, float]:
-        x, y = np.meshgrid(*self.mesh.bed.grid(129))
-        T = self.at(x.ravel(), y.ravel(), "T")
-        return float(T.min()), float(T.max())
+        grid = self.bed.grid(129 if self.bed.thermal else 1)
+        if len(self.bed.axes) == 1:
+            grid = self.bed.lines(1025)
+        T = [self.at(grid, kind) for kind in ("T_fluid", "T_solid")[: 1 + ("T_solid" in self.nodal)]]
+        return float(np.min(T)), float(np.max(T))
 
     @property
     def max_temperature(self) -> float:
@@ -62,7 +61,7 @@ class BedSolution:
 
     def out_of_range(self) -> str | None:
         """Says so if the bed is colder or hotter than the fluid's laws allow."""
-        (coldest, hottest), (low, high) = self._extremes, self.mesh.bed.fluid.limits
+        (coldest, hottest), (low, high) = self._extremes, self.bed.fluid.limits
         slack = 0.01 * (hottest - coldest)
         if low - slack <= coldest and hottest <= high + slack:
             return None
@@ -71,146 +70,97 @@ class BedSolution:
             "which the fluid's properties hold: check the case, or type constant properties"
         )
 
-    def at(self, x: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray:
-        """``p``, ``T``, ``u``, ``v`` or ``pressure_drop`` at points in the bed."""
-        bed, interpolate = self.mesh.bed, self.mesh.interpolate
-        if kind == "pressure_drop":
-            return np.full_like(x, self.pressure_drop)
-        if kind == "T":
-            return interpolate(self.temperature, x, y)
-        p, compression = bed.pressure(interpolate(self.potential, x, y), self.drop)
-        if kind == "p":
-            return p
-        T = interpolate(self.temperature, x, y)
-        push = [-interpolate(self.potential, x, y, order) for order in ((1, 0), (0, 1))]
-        return _flux(bed, T, np.array(push), self.parameters)["uv".index(kind)] / (
-            bed.fluid.density(T) * compression
-        )
+    def at(self, points: Points, kind: str) -> np.ndarray:
+        """One of ``observables.KINDS``, at points in the bed."""
+        patch = self.mesh.probe(points)
+        wanted = {name: field for name, field in self.nodal.items() if name[0] == "T" or kind[0] != "T"}
+        s = state_on(patch, self.bed, self.parameters, wanted)
+        if kind in ("u", "v") and self.bed.hydraulic:
+            s = replace(s, mass_flux=equations.darcy_flux(s))
+        return (observable(kind, s) * patch.measure).ravel()
+
+    def nearby(self, bed: Bed | None = None, parameters: Parameters | None = None) -> "Solution":
+        """Another bed of the same regions and axes, solved from this one on the same elements.
+
+        The difference between the two is good to a thousandth, and mostly costs no factorisation.
+        """
+        bed = bed or self.bed
+        mesh, parameters = self.mesh.stretched(self.bed, bed), parameters or self.parameters
+        return _iterated(Solution(bed, parameters, mesh, self.nodal, self.factors), 1e-3)
 
 
-def solve_bed(
-    mesh: BedMesh,
+def solve(
+    bed: Bed,
     parameters: Parameters,
-    start: np.ndarray | None = None,
-    tolerance: float = 1e-7,
-    source: Field | None = None,
-) -> BedSolution:
-    """Alternate between flow and heat until the nodal temperatures, from ``start``, stop changing.
+    refinement: float = 1.0,
+    start: Callable[[Points], np.ndarray] | None = None,
+) -> Solution:
+    """``start`` estimates the temperature at points in the bed."""
+    mesh = Mesh.of(bed, parameters, refinement)
+    nodal: dict[str, Any] = {}
+    for balance in equations.heat_balances(bed, parameters):
+        guess = start(mesh.nodes) if start else np.full(mesh.size, float(bed.inlet_temperature))
+        nodal[balance.field] = np.where(mesh.nodes.get("y", 0.0) < 0, bed.inlet_temperature, guess)
+    if bed.hydraulic:
+        nodal["drop"] = float(equations.plug_drop(bed, parameters))
+        nodal["potential"] = nodal["drop"] * np.clip(1 - mesh.nodes["y"] / bed.length, 0, 1)
+    return _iterated(Solution(bed, parameters, mesh, nodal, {}), 0.0)
 
-    ``source`` adds heat per volume, as a function of position.
-    """
-    bed = mesh.bed
-    T = np.full(mesh.whole.N, bed.inlet_temperature) if start is None else start
-    flux = np.zeros_like(np.asarray(mesh.packed.global_coordinates()))
-    flux[1] = bed.mass_flux
-    heat = _HeatProblem(mesh, parameters, source)
-    for _ in range(200):
-        with np.errstate(invalid="ignore"):
-            local = np.asarray(mesh.whole.interpolate(T))
-            potential, drop, new_flux = _solve_flow(mesh, local[mesh.in_bed], flux, parameters)
-            new_T = heat.solve(local, new_flux)
-        change = max(
-            np.abs(new_T - T).max() / max(np.ptp(new_T), 1.0),
-            np.abs(new_flux - flux).mean() / bed.mass_flux if "forchheimer" in parameters else 0.0,
-        )
-        # Lagging the inertial drag overcorrects, by up to a factor of two.
-        T, flux = new_T, (flux + 2 * new_flux) / 3
-        if change < tolerance:
-            return BedSolution(mesh, parameters, T, potential, drop)
+
+def _iterated(start: Solution, share: float) -> Solution:
+    """Step until the changes are settled, or below this ``share`` of the first."""
+    bed, parameters, nodal, factors = start.bed, start.parameters, dict(start.nodal), dict(start.factors)
+    flow = Forms(start.mesh, bed, parameters, [equations.FLOW] * bed.hydraulic)
+    heat = Forms(start.mesh, bed, parameters, equations.heat_balances(bed, parameters))
+    changes: list[float] = []
+    for _ in range(100):
+        with np.errstate(all="ignore"):
+            change, flux = 0.0, None
+            if flow.balances:
+                change = _step(flow, nodal, None, factors)
+                scaling, flux = _pass_inlet_flow(flow, nodal)
+                change = max(change, scaling)
+            if heat.balances:
+                change = max(_step(heat, nodal, flux, factors), change)
+        changes.append(change)
+        if change < max(_SETTLED, share * changes[0]):
+            return replace(start, nodal=nodal, factors=factors)
+        if len(changes) > 1 and change > max(0.4 * changes[-2], 100 * _SETTLED):
+            factors.clear()
     raise UntrustedError("the finite-element model did not converge: check the parameters and their units")
 
 
-def _flux(bed: Bed, T: np.ndarray, push: np.ndarray, parameters: Parameters) -> np.ndarray:
-    """The mass flux that the pressure gradient ``-push`` drives; the resistance is linear in its size."""
-    viscous = bed.resistance(T, (0.0, 0.0), parameters)
-    inertial = bed.resistance(T, (0.0, 1.0), parameters) - viscous
-    return 2 * push / (viscous + np.sqrt(viscous**2 + 4 * inertial * np.hypot(*push)))
-
-
-def _solve(
-    matrix: scipy.sparse.csr_matrix, load: np.ndarray, fixed: np.ndarray, free: np.ndarray
-) -> np.ndarray:
-    """Complete ``fixed`` at the ``free`` nodes."""
-    if not np.isfinite(matrix.data).all():
+def _step(forms: Forms, nodal: dict[str, Any], flux: Vector | None, factors: dict[str, _Factors]) -> float:
+    """Take Newton's step in ``nodal``, and return its size as a share of the fields' range."""
+    names = [balance.field for balance in forms.balances]
+    now, residual = np.concatenate([nodal[name] for name in names]), forms.residual(nodal, flux)
+    if not np.isfinite(residual).all():
         raise UntrustedError(
             "the finite-element model left the fluid's range: check the heat source and walls"
         )
-    rows = matrix[free]
-    factors = scipy.sparse.linalg.splu(rows[:, free].tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01)
-    solution = fixed.copy()
-    solution[free] += factors.solve(load[free] - rows @ fixed)
-    return solution
+    step = forms.held(nodal) - now
+    free = np.isnan(step)
+    if names[0] not in factors or (factors[names[0]].free != free).any():
+        rows = forms.jacobian(nodal, flux)[free]
+        try:
+            lu = scipy.sparse.linalg.splu(rows[:, free].tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0.01)
+        except RuntimeError:
+            raise UntrustedError("the bed has no steady state: check its walls and conductivity") from None
+        factors[names[0]] = _Factors(free, rows, lu.solve)
+    step[free] = 0.0
+    step[free] = -factors[names[0]].solve(residual[free] + factors[names[0]].rows @ step)
+    nodal.update(zip(names, np.split(now + step, len(names)), strict=True))
+    return float(np.abs(step).max() / max(np.ptp(now + step), 1e-3 * np.abs(now).max()))
 
 
-def _solve_flow(
-    mesh: BedMesh, T: np.ndarray, flux: np.ndarray, parameters: Parameters
-) -> tuple[np.ndarray, float, np.ndarray]:
-    """The potential that passes the inlet's mass flow between the two faces, its drop, and the mass flux."""
-    bed, (x, y) = mesh.bed, mesh.whole.doflocs
-    mobility = 1 / bed.resistance(T, (flux[0], flux[1]), parameters)
-    weight = mobility * bed.metric(np.asarray(mesh.packed.global_coordinates())[0])
-    matrix = _diffusion.assemble(mesh.packed, weight=np.broadcast_to(weight, T.shape))
-    inlet, outlet = mesh.nodes_at(0.0), mesh.nodes_at(bed.length)
-    profiles = sum(
-        face * bed.profile(f"{end}_pressure", x, parameters)
-        for end, face in (("inlet", inlet), ("outlet", outlet))
-    )
-    free = np.flatnonzero((y > 0) & (y < bed.length) & ~inlet & ~outlet)
-    unit = _solve(matrix, np.zeros_like(x), inlet + profiles, free)
-    drop = bed.mass_flux * bed.area(bed.span[1]) / (inlet @ (matrix @ unit))
-    potential = drop * unit
-    return potential, drop, -mobility * mesh.packed.interpolate(potential).grad
-
-
-class _HeatProblem:
-    """The energy equation with its boundary conditions, linear once the properties are frozen."""
-
-    def __init__(self, mesh: BedMesh, parameters: Parameters, source: Field | None) -> None:
-        self.mesh, self.parameters = mesh, parameters
-        bed, (x, y) = mesh.bed, mesh.whole.doflocs
-        px, py = np.asarray(mesh.packed.global_coordinates())
-        heat = bed.source(parameters) + (source(px, py) if source else np.zeros_like(px))
-        self.load = _load.assemble(mesh.packed, weight=bed.metric(px) * heat)
-        self.exchange = scipy.sparse.csr_matrix((mesh.whole.N, mesh.whole.N))
-        held = mesh.nodes_at(mesh.edges[1][0])
-        self.fixed = held * (bed.inlet_temperature + bed.profile("inlet_temperature", x, parameters))
-        # Beside a corner, the face takes the mean of the two wall temperatures, weighted by conductivity.
-        packed = bed.conductivities(bed.reference_temperature, parameters)[0]
-        share = (
-            packed / (packed + bed.fluid.conductivity(bed.inlet_temperature)) if bed.inlet_section else 0.5
-        )
-        for wall, end in zip(bed.walls, (0, -1), strict=True):
-            if wall.temperature is not None:
-                on_wall = np.abs(x - bed.span[end]) < mesh.tolerance
-                before = np.where(held, self.fixed, bed.inlet_temperature)
-                step = np.where(mesh.nodes_at(0.0), share, y > 0)
-                self.fixed[on_wall] = (before + step * (wall.temperature - before))[on_wall]
-                held = held | on_wall
-            elif wall.passes_heat:
-                side, nodes = mesh.side(0, end)
-                influx, coefficient = (bed.metric(bed.span[end]) * part for part in wall.influx(parameters))
-                self.load[nodes] += _load.assemble(side, weight=influx)
-                film = _mass.assemble(side, weight=coefficient).tocoo()
-                self.exchange += scipy.sparse.csr_matrix(
-                    (film.data, (nodes[film.row], nodes[film.col])), self.exchange.shape
-                )
-        if "outlet" in bed.unknown_ends:
-            face, nodes = mesh.side(1, -1)
-            across = np.asarray(face.global_coordinates())[0]
-            influx = bed.profile("outlet_heat_flux", across, parameters)
-            self.load[nodes] += _load.assemble(face, weight=influx * bed.metric(across))
-        self.free = np.flatnonzero(~held)
-
-    def solve(self, T: np.ndarray, flux: np.ndarray) -> np.ndarray:
-        mesh, bed = self.mesh, self.mesh.bed
-        metric = bed.metric(np.asarray(mesh.whole.global_coordinates())[0])
-        across = bed.fluid.conductivity(T) * np.ones_like(T)
-        along = across.copy()
-        across[mesh.in_bed], along[mesh.in_bed] = bed.conductivities(T[mesh.in_bed], self.parameters)
-        carried = np.stack([np.zeros_like(T), np.full_like(T, bed.mass_flux)])
-        carried[:, mesh.in_bed] = flux
-        carried *= bed.fluid.heat_capacity(T) * metric
-        matrix = _transport.assemble(
-            mesh.whole, across=across * metric, along=along * metric, cx=carried[0], cy=carried[1]
-        )
-        return _solve(matrix + self.exchange, self.load, self.fixed, self.free)
+def _pass_inlet_flow(flow: Forms, nodal: dict[str, Any]) -> tuple[float, Vector | None]:
+    """Scale the drop until the mean mass flux is the inlet's. Return the change, and the flux."""
+    bed, patch = flow.bed, flow.mesh.quadrature("bed")
+    s = state_on(patch, bed, flow.parameters, nodal)
+    flux = equations.darcy_flux(s)
+    shortfall = bed.mass_flux / np.average(flux["y"], weights=patch.measure * bed.metric(s.at["x"]))
+    plug = State.of(bed, flow.parameters)
+    # The drop goes as the flow to a power between Darcy's 1 and Forchheimer's 2.
+    factor = float(shortfall ** (2 - laws.drag(plug)[0] / equations.resistance(plug)))
+    nodal.update(drop=nodal["drop"] * factor, potential=nodal["potential"] * factor)
+    return abs(factor - 1), {axis: part * shortfall for axis, part in flux.items()} if len(flux) > 1 else None

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
+from pinnbeds.bed.dataset import LINES
 from pinnbeds.io.result import Result
 from pinnbeds.report.maps import MapFrame, diverging, sequential
 from pinnbeds.report.style import colour_bar, label, title
@@ -57,8 +58,10 @@ def shown_condition(result: Result) -> Condition:
     errors = ((rows["data"] - modelled(rows)) ** 2).where(rows["kind"] == "T").groupby(labels).mean()
     index = int(errors.reindex(names).fillna(0).to_numpy().argmax())
     suffix = f" in condition {names[index]}, the worst fit of {len(names)}"
-    # Beds of different sizes share one grid, on which each leaves the others' lines empty.
-    fields = result.fields.isel(condition=index).dropna("x", how="all").dropna("y", how="all")
+    fields = result.fields.isel(condition=index)
+    fields = fields.swap_dims({lines: axis for axis, lines in LINES.items() if lines in fields.dims})
+    # In format 1, beds of different sizes share one grid, on which each leaves the others' lines empty.
+    fields = fields.dropna("x", how="all").dropna("y", how="all")
     return Condition(fields, rows[labels == names[index]], suffix)
 
 

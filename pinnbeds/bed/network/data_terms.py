@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from pinnbeds.bed.model import PROFILES, Parameters
-from pinnbeds.bed.network.fields import inside, observable
+from pinnbeds.bed.model import PROFILES, Points
+from pinnbeds.bed.network.fields import by_name, read, state_of
+from pinnbeds.bed.parameters import Parameters
 from pinnbeds.bed.study import Condition
-from pinnbeds.io.tables.table import SI
 from pinnbeds.physics.jet import Jet
 from pinnbeds.training.formulation import Group, Jets, Term, Unknown
 
-UNITS = SI | {"pressure_drop": SI["p"]}
 FEW = 10
 """Fewer readings than this cannot show their own scatter."""
 FEW_ACCURACY, DROP_ACCURACY = 0.01, 0.005
@@ -27,8 +26,8 @@ class Series:
     """Readings of one kind. They match ``gain * model + offset``, where those unknowns are named."""
 
     kind: str
-    x: np.ndarray
-    y: np.ndarray
+    points: Points
+    """Both coordinates, whichever axes the bed has."""
     value: np.ndarray
     weight: np.ndarray
     group: Group
@@ -42,24 +41,29 @@ class Series:
         return scaled + parameters[self.offset.name] if self.offset else scaled
 
     def thinned(self, most: int) -> "Series":
-        if len(self.x) <= most:
+        if len(self.value) <= most:
             return self
-        keep = np.random.default_rng(0).permutation(len(self.x))[:most]
-        return replace(self, x=self.x[keep], y=self.y[keep], value=self.value[keep], weight=self.weight[keep])
+        keep = np.random.default_rng(0).permutation(len(self.value))[:most]
+        return self.taken(keep)
+
+    def taken(self, rows: np.ndarray) -> "Series":
+        points = {axis: places[rows] for axis, places in self.points.items()}
+        return replace(self, points=points, value=self.value[rows], weight=self.weight[rows])
 
     def term(self, condition: Condition) -> Term:
-        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            return [
-                self.reading(observable(self.kind, condition.bed, x, fields, parameters), parameters)
-                - self.value
-            ]
+        bed = condition.bed
 
-        return Term(self.kind, self.x, self.y, residuals, self.weight, self.group)
+        def residuals(at: dict[str, Jet], outputs: Jets, parameters: Jets) -> list[Jet]:
+            model = read(self.kind, state_of(bed, at, outputs, parameters))
+            return [self.reading(model, parameters) - self.value]
+
+        name = f"readings of {self.kind}"
+        return Term.at(name, bed.inside(self.points), by_name(bed, residuals), self.weight, self.group)
 
 
 def series(condition: Condition) -> Iterator[Series]:
     bed, observations = condition.bed, condition.observations
-    speed = bed.mass_flux / bed.fluid.density(condition.typical_temperature)
+    speed = bed.mass_flux / bed.fluid.density(condition.typical_temperature) or 1.0
     ranges = {"T": condition.temperature_scale, "u": speed, "v": speed, "p": condition.drop or 1.0}
     for kind, samples in observations.samples.items():
         stated = samples.accuracy is not None
@@ -68,8 +72,14 @@ def series(condition: Condition) -> Iterator[Series]:
         )
         least = 1.0 if stated else FEW_ACCURACY if len(nominal) < FEW else 1e-4
         group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
-        x, y = inside(bed, samples.x, samples.y)
-        whole = Series(kind, x, y, samples.value, np.sqrt(samples.weight) / nominal, group, stated)
+        whole = Series(
+            kind,
+            {"x": samples.x, "y": samples.y},
+            samples.value,
+            np.sqrt(samples.weight) / nominal,
+            group,
+            stated,
+        )
         if kind != "p":
             yield whole
             continue
@@ -78,19 +88,17 @@ def series(condition: Condition) -> Iterator[Series]:
         gain = Unknown(f"{condition.name}/pressure_gain", 1.0, 1.0) if observations.pressure_drop else None
         for source in np.unique(samples.source):
             own = samples.source == source
-            level = np.mean(whole.value[own] - ranges["p"] * (1 - y[own] / bed.length))
+            level = np.mean(whole.value[own] - ranges["p"] * (1 - samples.y[own] / bed.length))
             offset = Unknown(f"{condition.name}/pressure_offset_{source}", float(level), ranges["p"])
-            yield Series(
-                kind, x[own], y[own], whole.value[own], whole.weight[own], group, stated, offset, gain
-            )
+            yield replace(whole.taken(own), offset=offset, gain=gain)
     if drop := observations.pressure_drop:
         accuracy = observations.pressure_drop_accuracy and observations.pressure_drop_accuracy.of(drop)
         nominal_drop = accuracy or DROP_ACCURACY * drop
         # One group for all conditions, whose scatter then shows how well one law serves them.
         group = Group("pressure_drop", 1.0, 1 / DROP_ACCURACY)
-        at = np.array([np.mean(bed.span)]), np.zeros(1)
+        at = {"x": np.array([np.mean(bed.span)]), "y": np.zeros(1)}
         yield Series(
-            "pressure_drop", *at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy)
+            "pressure_drop", at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy)
         )
 
 

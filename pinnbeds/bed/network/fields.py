@@ -1,44 +1,38 @@
-"""What follows from the output transform's fields."""
+"""From the output transform's fields to the state that laws and instruments take."""
 
-import numpy as np
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from pinnbeds.bed import equations
-from pinnbeds.bed.equations import Vector
-from pinnbeds.bed.model import Bed, Parameters
-from pinnbeds.bed.network.layout import TEMPERATURES
+from pinnbeds.bed.model import Bed, State
+from pinnbeds.bed.network.layout import output_name
+from pinnbeds.bed.observables import observable
+from pinnbeds.bed.parameters import Parameters
 from pinnbeds.physics.jet import Jet
 from pinnbeds.training.formulation import Jets
 
 
-def conductivities(bed: Bed, region: str, T: Jet | float, parameters: Parameters) -> Vector:
-    return bed.conductivities(T, parameters) if region == "bed" else (bed.fluid.conductivity(T),) * 2
+def state_of(
+    bed: Bed, at: Mapping[str, Jet], outputs: Jets, parameters: Parameters, region: str = "bed"
+) -> State:
+    """The mass flux comes from a stream function, which satisfies continuity. Sections have plug flow."""
+    fields = dict(outputs) if region == "bed" else {"T": outputs[output_name("T", region)]}
+    gradients = {name: {axis: field.d(axis) for axis in bed.axes} for name, field in fields.items()}
+    flux = None
+    if "stream" in fields:
+        metric = bed.metric(at["x"])
+        flux = {"x": -fields["stream"].dy / metric, "y": fields["stream"].dx / metric}
+    return State.of(bed, parameters, at, fields, gradients, flux, region)
 
 
-def energy(bed: Bed, region: str, x: Jet, fields: Jets, parameters: Parameters) -> Jet:
-    """The open sections carry the inlet's mass flux as plug flow, and have no source."""
-    T, packed = fields[TEMPERATURES[region]], region == "bed"
-    flux = equations.mass_flux(bed, x, fields["stream"]) if packed else (0.0, bed.mass_flux)
-    source = bed.source(parameters) if packed else 0.0
-    return equations.convection_diffusion(bed, x, T, flux, conductivities(bed, region, T, parameters), source)
+def by_name(bed: Bed, function: Callable[[dict[str, Jet], Jets, Jets], Any]) -> Callable[..., Any]:
+    """A function of named coordinates, as a formulation calls it."""
+    return lambda *given: function(dict(zip(bed.axes, given, strict=False)), *given[-2:])
 
 
-def observable(kind: str, bed: Bed, x: Jet, fields: Jets, parameters: Parameters) -> Jet:
-    """``p``, ``T``, ``u``, ``v``, ``rho``, ``pressure_drop`` or ``energy_residual`` in the bed."""
-    if kind == "T":
-        return fields["T"]
+def read(kind: str, s: State) -> Jet:
+    """An observable or the ``energy_residual``, with a value at each point."""
     if kind == "energy_residual":
-        return energy(bed, "bed", x, fields, parameters)
-    p, compression = bed.pressure(fields["drop" if kind == "pressure_drop" else "potential"], fields["drop"])
-    if kind in ("p", "pressure_drop"):
-        return p
-    density = bed.fluid.density(fields["T"]) * compression + 0 * x
-    return (
-        density
-        if kind == "rho"
-        else equations.mass_flux(bed, x, fields["stream"])["uv".index(kind)] / density
-    )
-
-
-def inside(bed: Bed, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Points moved onto the bed from just outside it, and off the axis, where velocities are 0/0."""
-    return np.clip(x, bed.span[0] or 1e-9 * bed.width * bed.radial, bed.span[1]), np.clip(y, 0, bed.length)
+        balances = equations.heat_balances(s.bed, s.parameters)
+        return sum(equations.imbalance(balance, s) for balance in balances) + 0 * s.at[s.bed.axes[0]]
+    return observable(kind, s) + 0 * s.at[s.bed.axes[0]]

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pinnbeds.bed.network.data_terms import Series, end_profiles, prior
+from pinnbeds.bed.network.fields import by_name
 from pinnbeds.bed.network.layout import Layout
 from pinnbeds.bed.network.physics_terms import physics_terms
 from pinnbeds.bed.study import Condition
-from pinnbeds.physics.jet import Jet
 from pinnbeds.training.backend import dde
-from pinnbeds.training.formulation import Formulation, Jets, Term, Unknown
+from pinnbeds.training.formulation import Formulation, Term, Unknown
 
 V = TypeVar("V")
 
@@ -33,23 +33,20 @@ def formulate(
     bed, profiles = condition.bed, end_profiles(condition)
 
     def local(function: Any) -> Any:
-        def call(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> Any:
-            return function(x, y, fields, own(condition, parameters))
-
-        return call
+        return lambda *given: function(*given[:-1], own(condition, given[-1]))
 
     terms: list[Term] = [replace(term, residuals=local(term.residuals)) for term in physics_terms(layout)]
     terms += [series.term(condition) for series in data]
     if profiles:
         terms.append(prior(profiles, condition))
     nuisances = dict.fromkeys(u for series in data for u in (series.offset, series.gain) if u)
+    extent = {"x": bed.span, "y": (-bed.inlet_section, bed.length + bed.outlet_section)}
+    low, high = zip(*(extent[axis] for axis in bed.axes), strict=True)
     return Formulation(
         network=layout.network(rng),
-        transform=local(layout.transform),
+        transform=local(by_name(bed, layout.transform)),
         terms=terms,
         unknowns=[*shared, *nuisances, *profiles],
-        geometry=dde.geometry.Rectangle(
-            [bed.span[0], -bed.inlet_section], [bed.span[1], bed.length + bed.outlet_section]
-        ),
+        geometry=dde.geometry.Rectangle(low, high) if len(low) > 1 else dde.geometry.Interval(*low, *high),
         given=condition.given,
     )

@@ -1,21 +1,20 @@
-"""The regions of a bed as DeepXDE geometries, with collocation points that follow the networks' units."""
+"""Collocation points that follow the networks' units."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from pinnbeds.bed.equations import Side
 from pinnbeds.bed.network.layout import Corner
 from pinnbeds.physics.grading import Grading
-from pinnbeds.training.backend import dde
 
 _OVERSAMPLING = 1.3
 
 
-class Points(NamedTuple):
-    x: np.ndarray
-    y: np.ndarray
+class Collocation(NamedTuple):
+    at: dict[str, np.ndarray]
     measure: np.ndarray
     """The area or length that each point stands for."""
 
@@ -29,44 +28,52 @@ def _widths(nodes: np.ndarray, start: float, end: float) -> np.ndarray:
     return np.diff(np.r_[start, (nodes[1:] + nodes[:-1]) / 2, end])
 
 
-class Region(dde.geometry.Rectangle):
+class Region:
     """Chebyshev points in the stretched coordinates, and a fan of points in each singular corner."""
 
     def __init__(
         self,
-        gradings: tuple[Grading, Grading],
-        units: tuple[int, int],
+        gradings: Mapping[str, Grading],
+        units: Mapping[str, int],
         corners: Sequence[Corner] = (),
         fan: int = 0,
     ) -> None:
-        super().__init__([grading.start for grading in gradings], [grading.end for grading in gradings])
         self.gradings, self.corners = gradings, corners
-        self._lines = [grading.inverse(_nodes(count)) for grading, count in zip(gradings, units, strict=True)]
+        self._lines = {axis: grading.inverse(_nodes(units[axis])) for axis, grading in gradings.items()}
         self._fan = (_nodes(fan + 1) + 1) / 2
         # The inverse of ``Corner.radius``, out to where the grid takes over.
         self._radii = (radii := self._fan**2 / (1 - self._fan**2))[radii < 1.5]
 
-    def interior(self) -> Points:
-        widths = [_widths(line, g.start, g.end) for line, g in zip(self._lines, self.gradings, strict=True)]
-        parts = [np.stack([*np.meshgrid(*self._lines), np.outer(widths[1], widths[0])]).reshape(3, -1)]
-        angles = 2 * np.arctan(self._fan)
+    def _crossed(self, lines: Mapping[str, np.ndarray], flat: str = "") -> np.ndarray:
+        """A row for each axis and one of measures, to which the ``flat`` axis adds nothing."""
+        ends = {axis: (grading.start, grading.end) for axis, grading in self.gradings.items()}
+        widths = [np.ones(1) if axis == flat else _widths(line, *ends[axis]) for axis, line in lines.items()]
+        measure = np.prod(np.meshgrid(*widths), axis=0)
+        return np.stack([*np.meshgrid(*lines.values()), measure]).reshape(len(lines) + 1, -1)
+
+    def _named(self, rows: np.ndarray) -> Collocation:
+        return Collocation(dict(zip(self.gradings, rows, strict=False)), rows[-1])
+
+    def interior(self) -> Collocation:
+        parts, angles = [self._crossed(self._lines)], 2 * np.arctan(self._fan)
         for corner in self.corners:
             radii = corner.length * self._radii
             x = corner.x + corner.inward * np.outer(radii, np.sin(angles))
             y = corner.y + corner.side * np.outer(radii, np.cos(angles))
             area = np.outer(radii * _widths(radii, 0, radii[-1]), _widths(angles, 0, np.pi / 2))
-            fan = np.stack([x, y, area]).reshape(3, -1)
-            parts.append(fan[:, self.inside(fan[:2].T)])
-        return Points(*np.hstack(parts))
+            parts.append(np.stack([x, y, area])[:, self._within("x", x) & self._within("y", y)])
+        return self._named(np.hstack(parts))
 
-    def edge(self, axis: int, position: float) -> Points:
-        """Points on the side where the coordinate ``axis`` equals ``position``."""
-        grading, line = self.gradings[1 - axis], self._lines[1 - axis]
+    def _within(self, axis: str, places: np.ndarray) -> np.ndarray:
+        return (places > self.gradings[axis].start) & (places < self.gradings[axis].end)
+
+    def edge(self, side: Side) -> Collocation:
+        grading, lines = self.gradings[side.axis], dict(self._lines)
+        position = grading.end if side.end else grading.start
         for corner in self.corners:
-            origin, directions = (corner.x, corner.y), (corner.inward, corner.side)
-            if origin[axis] == position:
-                line = np.r_[line, origin[1 - axis] + directions[1 - axis] * corner.length * self._radii]
-        line = np.sort(line[(line > grading.start) & (line < grading.end)])
-        level = np.full_like(line, position)
-        x, y = (line, level) if axis else (level, line)
-        return Points(x, y, _widths(line, grading.start, grading.end))
+            origin, directions = {"x": corner.x, "y": corner.y}, {"x": corner.inward, "y": corner.side}
+            if origin[side.axis] == position:
+                along = "y" if side.axis == "x" else "x"
+                more = origin[along] + directions[along] * corner.length * self._radii
+                lines[along] = np.sort(np.r_[lines[along], more[self._within(along, more)]])
+        return self._named(self._crossed(lines | {side.axis: np.array([position])}, side.axis))

@@ -5,7 +5,7 @@ scaling; here the network's inputs and outputs are of order one and the unknowns
 """
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from pinnbeds.bed import equations
 from pinnbeds.bed.network.data_terms import series
+from pinnbeds.bed.network.fields import state_of
 from pinnbeds.bed.network.paper_network import OUTPUTS, PaperNetwork
 from pinnbeds.bed.study import Study
 from pinnbeds.bed.unknowns import shared_unknowns
@@ -53,32 +54,27 @@ def build(study: Study, seed: int, most: int | None = None) -> Recipe:
     variables = {u: dde.Variable(0.0, dtype=dde.config.real(tf)) for u in shared_unknowns(study)}
 
     def residuals(points: Any, predicted: Any) -> list[Any]:
-        (x, _), f = differentiable(
-            points, ("x", "y"), dict(zip(OUTPUTS, tf.split(predicted, 4, axis=1), strict=True))
-        )
+        columns = dict(zip(OUTPUTS, tf.split(predicted, 4, axis=1), strict=True))
+        at, f = differentiable(points, bed.axes, columns)
         parameters = condition.given | {
             u.name: jet.constant(partial(u.value, v)) for u, v in variables.items()
         }
         density = bed.fluid.density(f["T"])
-        flux = density * f["u"], density * f["v"]
+        flux = {"x": density * f["u"], "y": density * f["v"]}
+        s = replace(state_of(bed, dict(zip(bed.axes, at, strict=True)), f, parameters), mass_flux=flux)
         # Eq. 5 states Darcy's law as a velocity.
-        mobility = 1 / (density * bed.resistance(f["T"], flux, parameters))
-        conductivities = bed.conductivities(f["T"], parameters)
-        return [
-            equations.continuity(bed, x, flux).value,
-            *((mobility * part).value for part in equations.darcy(bed, f["p"], f["T"], flux, parameters)),
-            equations.convection_diffusion(
-                bed, x, f["T"], flux, conductivities, bed.source(parameters)
-            ).value,
-        ]
+        resistance = equations.resistance(s)
+        darcy = [(f["p"].d(axis) / resistance + flux[axis]) / density for axis in bed.axes]
+        every = [equations.divergence(s, flux), *darcy, equations.imbalance(equations.HEAT, s)]
+        return [residual.value for residual in every]
 
     observed = [
         dde.icbc.PointSetBC(
-            np.column_stack([s.x, s.y]),
+            np.column_stack([s.points[axis] for axis in bed.axes]),
             (s.value - (s.offset.start if s.offset else 0.0))[:, None],
             component=OUTPUTS.index(s.kind),
         )
-        for s in (whole.thinned(most or len(whole.x)) for whole in series(condition))
+        for s in (whole.thinned(most or len(whole.value)) for whole in series(condition))
         if s.kind in OUTPUTS
     ]
     geometry = dde.geometry.Rectangle([0, 0], [bed.width, bed.length])

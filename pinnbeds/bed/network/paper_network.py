@@ -19,7 +19,8 @@ class PaperNetwork:
     """Like ``inputs``, a row of centres and a row of scales."""
     parameters: dict[str, float]
 
-    def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]:
+    def at(self, points: Mapping[str, np.ndarray], *kinds: str) -> dict[str, np.ndarray]:
+        x, y = points["x"], points["y"]
         found = self._forward(x, y)
         found["pressure_drop"] = (
             self._forward(x, 0 * y)["p"] - self._forward(x, 0 * y + 2 * self.inputs[0, 1])["p"]

@@ -1,147 +1,148 @@
-"""The bed's equations and soft boundary conditions at their collocation points."""
+"""The declared balances and their soft boundary conditions, as residuals at collocation points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from pinnbeds.bed import equations
-from pinnbeds.bed.equations import Vector
-from pinnbeds.bed.model import Wall
-from pinnbeds.bed.network.fields import conductivities, energy
-from pinnbeds.bed.network.geometry import Points, Region
-from pinnbeds.bed.network.layout import FLOW_SHARE, TEMPERATURES, Layout
+from pinnbeds.bed import equations, laws
+from pinnbeds.bed.equations import Balance, Held, Side
+from pinnbeds.bed.model import State
+from pinnbeds.bed.network.fields import by_name, state_of
+from pinnbeds.bed.network.geometry import Collocation, Region
+from pinnbeds.bed.network.layout import FLOW_SHARE, Corner, Layout, output_name
 from pinnbeds.physics.jet import Jet
-from pinnbeds.training.formulation import Jets, Residuals, Term
+from pinnbeds.training.formulation import Jets, Term
 
 
 def physics_terms(layout: Layout) -> Iterator[Term]:
-    bed = layout.bed
-    heat = {name: Heat(layout, name) for name in layout.regions}
-    yield _darcy(layout)
-    for region in heat.values():
-        yield Term(f"energy in {region.name}", *region.weighted_interior())
-        for wall, x, inward in zip(bed.walls, bed.span, (1, -1), strict=True):
-            if wall.temperature is None:
-                yield region.wall(wall if region.name == "bed" else Wall(), x, inward)
-    for section, y in (("inlet", 0.0), ("outlet", bed.length)):
-        if section in heat:
-            yield from heat["bed"].joined(heat[section], y)
-    if "inlet" not in heat:
-        yield heat["bed"].inlet()
-    yield heat[layout.regions[-1]].outlet()
+    """The term of each output's own equation has that output's name."""
+    if layout.bed.hydraulic:
+        yield _darcy(layout)
+    for balance, region in layout.heat:
+        heat = Heat(layout, balance, region)
+        yield heat.interior()
+        for bounded, side in balance.sides(layout.bed):
+            if bounded == region and layout.held(balance, region, side) is None:
+                yield heat.boundary(side)
+        if region != "bed":
+            yield from Heat(layout, balance, "bed").joined(region)
+
+
+def _region(layout: Layout, name: str, share: float, corners: list[Corner]) -> Region:
+    directions = layout.directions(name)
+    gradings = {axis: layout.gradings[direction] for axis, direction in directions.items()}
+    units = {axis: layout.units(direction, share) for axis, direction in directions.items()}
+    return Region(gradings, units, corners, layout.corner_units)
 
 
 def _darcy(layout: Layout) -> Term:
     bed = layout.bed
 
-    def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-        flux = equations.mass_flux(bed, x, fields["stream"])
-        scale = bed.length / fields["drop"]
-        return [
-            scale * part for part in equations.darcy(bed, fields["potential"], fields["T"], flux, parameters)
-        ]
+    def residuals(at: dict[str, Jet], outputs: Jets, parameters: Jets) -> list[Jet]:
+        s = state_of(bed, at, outputs, parameters)
+        resistance, scale = equations.resistance(s), bed.length / outputs["drop"]
+        return [scale * (s.gradients["potential"][a] + resistance * s.mass_flux[a]) for a in bed.axes]
 
-    units = layout.units("across", FLOW_SHARE), layout.units("bed", FLOW_SHARE)
-    x, y, area = Region((layout.gradings["across"], layout.gradings["bed"]), units).interior()
-    return Term("Darcy", x, y, residuals, np.sqrt(area / area.sum()))
+    if layout.uniform:
+        return Term.at("potential", {"y": np.array([bed.length / 2])}, by_name(bed, residuals))
+    at, area = _region(layout, "bed", FLOW_SHARE, []).interior()
+    return Term.at("potential", at, by_name(bed, residuals), np.sqrt(area / area.sum()))
 
 
 @dataclass(frozen=True)
 class Heat:
-    """The energy equation in one region.
+    """One heat balance in one region.
 
-    Each residual is divided by the conductance through which it would leak away, which turns it into a
-    temperature error. Near a singular corner the distance to it is the length in that conductance.
+    A residual is an unwanted source of heat. Divided by the conductance through which that would leak away,
+    it is the error that it causes in the temperature, so all residuals can be added with no weight left to
+    choose. A disturbance of size 1/k along each axis leaks by conduction at lambda k^2 per volume, and by
+    convection at G cp k. The size is that of the region, or the distance to a nearer singular corner.
     """
 
     layout: Layout
+    balance: Balance
     name: str
+
+    @property
+    def output(self) -> str:
+        return output_name(self.balance.field, self.name)
 
     @cached_property
     def region(self) -> Region:
-        layout = self.layout
-        return Region(
-            (layout.gradings["across"], layout.gradings[self.name]),
-            (layout.units("across"), layout.units(self.name)),
-            layout.corners(self.name),
-            layout.corner_units,
-        )
+        return _region(self.layout, self.name, 1.0, self.layout.corners(self.balance, self.name))
 
-    def _heat_flux(self, fields: Jets, parameters: Jets) -> Vector:
-        T = fields[TEMPERATURES[self.name]]
-        return equations.conduction(T, conductivities(self.layout.bed, self.name, T, parameters))
+    def _wavenumbers(self, at: dict[str, np.ndarray]) -> dict[str, Any]:
+        near = sum(1 / np.hypot(at["x"] - c.x, at["y"] - c.y) for c in self.region.corners)
+        return {axis: near + 1 / (g.end - g.start) for axis, g in self.region.gradings.items()}
 
-    def _scales(self, points: Points) -> dict[str, np.ndarray]:
-        """The weight of each kind of residual at ``points``."""
+    def _leaks(self, k: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """The conductance per volume, and per area of a side that is normal to each axis."""
         layout, bed = self.layout, self.layout.bed
-        nearness = sum(
-            (1 / np.hypot(points.x - c.x, points.y - c.y) for c in self.region.corners), 0 * points.x
-        )
-        along = layout.gradings[self.name]
-        kx, ky = nearness + 1 / bed.width, nearness + 1 / (along.end - along.start)
-        across, axial = conductivities(bed, self.name, bed.reference_temperature, layout.estimate)
-        conduction, capacity = across * kx**2 + axial * ky**2, bed.heat_capacity_flux()
-        total = conduction + capacity * ky
-        common = np.sqrt(points.measure) / layout.temperature_scale
+        typical = State.of(bed, layout.estimate, region=self.name)
+        phases = [laws.conductivities(typical, b.field) for b, region in layout.heat if region == self.name]
+        conductivity = {axis: sum(phase[axis] for phase in phases) for axis in k}
+        conduction, capacity = sum(conductivity[axis] * k[axis] ** 2 for axis in k), bed.heat_capacity_flux()
+        total = conduction + capacity * k.get("y", 0.0)
+        across = {"x": total, "y": conduction}
+        return total, {a: np.sqrt(conductivity[a] * across[a]) + capacity * (a == "y") for a in k}
+
+    def _weight(self, points: Collocation, k: dict[str, Any], normal: str = "") -> np.ndarray:
+        """Makes the sum of squares of a temperature its mean square over such a disturbance, as a share."""
+        share = points.measure
+        for axis in k.keys() - {normal}:
+            share = share * k[axis]
+        return np.sqrt(share) / self.layout.temperature_scale
+
+    def _term(
+        self, name: str, points: Collocation, residual: Callable[..., Any], weight: Any, *regions: str
+    ) -> Term:
+        def residuals(at: dict[str, Jet], outputs: Jets, parameters: Jets) -> list[Jet]:
+            bed = self.layout.bed
+            return [residual(*(state_of(bed, at, outputs, parameters, r) for r in (self.name, *regions)))]
+
+        return Term.at(name, points.at, by_name(self.layout.bed, residuals), weight)
+
+    def interior(self) -> Term:
+        points = self.region.interior()
+        k = self._wavenumbers(points.at)
+        weight = self._weight(points, k) / self._leaks(k)[0]
         # A residual confined to a thin strip upsets little heat. At full weight, long thin cells would
         # also make the equations too ill-conditioned to solve.
-        strip_x = np.minimum(3 * kx / layout.gradings["across"].nearness(points.x), 1)
-        strip_y = np.minimum(3 * ky / along.nearness(points.y), 1)
-        return {
-            "energy": common * np.sqrt(kx * ky) / total * np.sqrt(strip_x * strip_y),
-            "wall flux": common * np.sqrt(ky / (across * total)),
-            "face flux": common * np.sqrt(kx) / (np.sqrt(axial * conduction) + capacity),
-            "temperature": common * np.sqrt(kx),
-        }
+        for axis, grading in self.region.gradings.items():
+            weight *= np.sqrt(np.minimum(3 * k[axis] / grading.nearness(points.at[axis]), 1))
+        return self._term(self.output, points, lambda s: equations.imbalance(self.balance, s), weight)
 
-    def weighted_interior(self) -> tuple[np.ndarray, np.ndarray, Residuals, np.ndarray]:
-        points = self.region.interior()
+    def boundary(self, side: Side) -> Term:
+        def residual(s: State) -> Any:
+            influx = side.inward * self.balance.flux(s)[side.axis]
+            return self.balance.boundary(s, side).residual(s.fields[self.balance.field], influx)
 
-        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            return [energy(self.layout.bed, self.name, x, fields, parameters)]
+        points, condition = self.region.edge(side), self.layout.condition(self.balance, self.name, side)
+        k = self._wavenumbers(points.at)
+        leak = self._leaks(k)[1][side.axis]
+        stiffness = (
+            1 + (condition.resistance or 0.0) * leak
+            if isinstance(condition, Held)
+            else leak + condition.coefficient
+        )
+        name = f"{self.output} at the {'last' if side.end else 'first'} {side.axis}"
+        return self._term(name, points, residual, self._weight(points, k, side.axis) / stiffness)
 
-        return points.x, points.y, residuals, self._scales(points)["energy"]
-
-    def wall(self, wall: Wall, position: float, inward: int) -> Term:
-        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            influx, coefficient = wall.influx(parameters)
-            T = fields[TEMPERATURES[self.name]]
-            return [inward * self._heat_flux(fields, parameters)[0] - influx + coefficient * T]
-
-        points = self.region.edge(0, position)
-        scales = self._scales(points)
-        weight = 1 / (1 / scales["wall flux"] + wall.influx(self.layout.estimate)[1] / scales["temperature"])
-        return Term(f"wall of {self.name} at {position:g}", points.x, points.y, residuals, weight)
-
-    def joined(self, section: "Heat", position: float) -> Iterator[Term]:
+    def joined(self, section: str) -> Iterator[Term]:
         """Temperature and heat flux are continuous across a face."""
-
-        def jump(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            return [fields["T"] - fields[TEMPERATURES[section.name]]]
-
-        def leak(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            return [self._heat_flux(fields, parameters)[1] - section._heat_flux(fields, parameters)[1]]
-
-        points = self.region.edge(1, position)
-        scales = self._scales(points)
-        yield Term(f"temperature at the {section.name} face", points.x, points.y, jump, scales["temperature"])
-        yield Term(f"heat flux at the {section.name} face", points.x, points.y, leak, scales["face flux"])
-
-    def inlet(self) -> Term:
-        bed = self.layout.bed
-
-        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            return [fields["T"] - bed.inlet_temperature - bed.profile("inlet_temperature", x, parameters)]
-
-        points = self.region.edge(1, 0.0)
-        return Term("inlet", points.x, points.y, residuals, self._scales(points)["temperature"])
-
-    def outlet(self) -> Term:
-        def residuals(x: Jet, y: Jet, fields: Jets, parameters: Jets) -> list[Jet]:
-            influx = self.layout.bed.profile("outlet_heat_flux", x, parameters)
-            return [self._heat_flux(fields, parameters)[1] + influx]
-
-        points = self.region.edge(1, self.layout.gradings[self.name].end)
-        return Term("outlet", points.x, points.y, residuals, self._scales(points)["face flux"])
+        points, flux = self.region.edge(Side("y", 0 if section == "inlet" else -1)), self.balance.flux
+        k = self._wavenumbers(points.at)
+        weight, leak = self._weight(points, k, "y"), self._leaks(k)[1]["y"]
+        yield self._term(
+            f"temperature at the {section} face", points, lambda a, b: a.T - b.T, weight, section
+        )
+        yield self._term(
+            f"heat flux at the {section} face",
+            points,
+            lambda a, b: flux(a)["y"] - flux(b)["y"],
+            weight / leak,
+            section,
+        )

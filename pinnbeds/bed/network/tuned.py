@@ -7,7 +7,7 @@ import numpy as np
 
 from pinnbeds.bed.network.data_terms import Series, series
 from pinnbeds.bed.network.formulate import formulate, own
-from pinnbeds.bed.network.layout import TEMPERATURES, Layout
+from pinnbeds.bed.network.layout import Layout
 from pinnbeds.bed.network.trained import Trained
 from pinnbeds.bed.study import Condition, Study
 from pinnbeds.bed.unknowns import shared_unknowns
@@ -42,8 +42,9 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         values = ", ".join(f"{u.name} {row[u.name]:.4g}" for u in shared)
         progress(f"physics weight {row['physics_weight']:.0e}: {values}")
 
-    for resolution in (_COARSE, *_FINE):
-        data = full if last else [[s.thinned(1000) for s in kinds] for kinds in full]
+    plane = any(len(c.bed.axes) > 1 for c in conditions)  # a network along one axis is small from the start
+    for resolution in (*[_COARSE] * plane, *_FINE):
+        data = [[s.thinned(1000) for s in kinds] for kinds in full] if resolution == _COARSE else full
         found = last.fit.values if last else {}
         estimate = {u.name: found.get(u.name, u.start) for u in shared}
         layouts = [_layout(condition, estimate, resolution) for condition in conditions]
@@ -58,13 +59,13 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         models = [Model(formulation, variables) for formulation in formulations]
         if last:
             for model, old in zip(models, last.trained, strict=True):
-                model.net.flat.assign(_carried(old, model.formulation))
+                model.weights = _carried(old, model.formulation)
             fit = levenberg_marquardt(models, RIGID, callback=report)
             fit = replace(fit, history=last.fit.history + fit.history)
         else:
-            fit = levenberg_marquardt(models, tolerance=0.02, callback=report)
+            fit = levenberg_marquardt(models, tolerance=0.02 if plane else 1e-3, callback=report)
         trained = [
-            Trained(layout, m.formulation.network, m.net.flat.numpy(), c.given | own(c, fit.values))
+            Trained(layout, m.formulation.network, m.weights, c.given | own(c, fit.values))
             for c, layout, m in zip(conditions, layouts, models, strict=True)
         ]
         last = Inversion(fit, trained, data)
@@ -78,10 +79,5 @@ def _layout(condition: Condition, estimate: dict[str, float], resolution: float)
 
 def _carried(old: Trained, new: Formulation) -> np.ndarray:
     terms = {term.name: term.points for term in new.terms}
-    points = {
-        name: terms[f"energy in {region}"]
-        for region, name in TEMPERATURES.items()
-        if name in new.network.outputs
-    }
-    points |= dict.fromkeys(("stream", "potential", "drop"), terms["Darcy"])
+    points = {name: terms.get(name) or terms["potential"] for name in new.network.outputs}
     return transferred(old.network, old.weights, new.network, points)

@@ -39,14 +39,14 @@ def read_plan(case: Case) -> PorePlan:
     if stated.pebble_conductivity is None:
         raise case.error("bed.pebble_conductivity", "missing: add it, since heat is conducted in the pebbles")
     bed = read_bed(case, settings)
+    if bed.stagnant or settings.initial or stated.source_axis:
+        raise case.error("", "simulate pores solves a steady flow with a uniform heat source")
     for side, wall in zip(("left", "right"), bed.walls, strict=True):
         if wall.ambient is not None:
             raise case.error(
                 f"walls.{side}", "simulate pores resolves the wall: give a temperature or heat flux"
             )
-    left, right = (
-        str(case.document["walls"][side]).strip().lower() != "symmetry" for side in ("left", "right")
-    )
+    left, right = (not wall.symmetry for wall in bed.walls)
     size = stated.width, stated.length, section.depth or stated.width
 
     if section.packing is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from pinnbeds.bed.network.data_terms import UNITS
+from pinnbeds.bed.observables import KINDS
 from pinnbeds.bed.trust.estimates import Estimate
 from pinnbeds.bed.trust.substitution import Substitution
 from pinnbeds.bed.trust.tiles import DENSE, pattern, tiles
@@ -31,10 +31,9 @@ def objections(check: Substitution, found: Mapping[str, Estimate]) -> Iterator[s
 
 
 def _misfit(check: Substitution, kind: str) -> str | None:
-    parts, condition, unit = check.of(kind), check.condition, UNITS[kind]
-    x, y, value, weight = (
-        np.concatenate([getattr(c.series, key) for c in parts]) for key in ("x", "y", "value", "weight")
-    )
+    parts, condition, unit = check.of(kind), check.condition, KINDS[kind].unit
+    x, y = (np.concatenate([c.series.points[axis] for c in parts]) for axis in "xy")
+    value, weight = (np.concatenate([getattr(c.series, key) for c in parts]) for key in ("value", "weight"))
     error = np.concatenate([c.network for c in parts]) - value
     span = condition.temperature_scale if kind == "T" else condition.drop or check.solution.pressure_drop
     stated, start = parts[0].series.stated, f"the model cannot fit the {_NAMES[kind]}"
@@ -72,7 +71,11 @@ def _has_pattern(kind: str, x: np.ndarray, y: np.ndarray, error: np.ndarray) -> 
 def _beyond_boundaries(check: Substitution, T: np.ndarray) -> np.ndarray:
     """How far each reading breaks the maximum principle, where that holds."""
     bed = check.condition.bed
-    if bed.unknown_ends or bed.source(check.solution.parameters) or any(wall.heat_flux for wall in bed.walls):
+    if (
+        bed.unknown_ends
+        or check.solution.parameters.get("heat_source")
+        or any(wall.heat_flux for wall in bed.walls + bed.ends)
+    ):
         return np.zeros_like(T)
     return np.maximum(T - max(bed.boundary_temperatures), min(bed.boundary_temperatures) - T)
 

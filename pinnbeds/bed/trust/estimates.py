@@ -8,6 +8,7 @@ import numpy as np
 from pinnbeds.bed.trust.substitution import Substitution
 from pinnbeds.bed.trust.tiles import DENSE, pattern, tiles
 from pinnbeds.training import uncertainty
+from pinnbeds.training.formulation import Term
 from pinnbeds.training.levenberg_marquardt import Fit
 from pinnbeds.training.misfit import Misfit
 
@@ -34,7 +35,9 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
     shifts = errors.shift(
         [np.zeros(term.count) if term.name == "prior" else next(changes) for term in fit.misfit.terms]
     )
-    doubt = max(check.condition.pressure_doubt for check in checks)
+    doubt = max(
+        check.condition.pressure_doubt / (check.condition.bed.working_pressure or 1) for check in checks
+    )
     names, found = [unknown.name for unknown in fit.unknowns], {}
     for n, (unknown, theta) in enumerate(zip(fit.unknowns, fit.theta, strict=True)):
         value, slope = unknown.value(theta), unknown.slope(theta)
@@ -58,16 +61,20 @@ def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
     return found
 
 
+def _plane(term: Term) -> tuple[np.ndarray, np.ndarray]:
+    places = list(term.points.values())
+    return places[0], places[-1]
+
+
 def _partitions(misfit: Misfit) -> list[uncertainty.Partition]:
     """Clusters within which the misfit may be correlated: whole conditions, and tiles of the bed."""
     dense = [term.count >= DENSE for term in misfit.terms]
     correlated = any(
-        pattern(tiles(*term.points.values(), 8), block[:, 0]) > 0
+        pattern(tiles(*_plane(term), 8), block[:, 0]) > 0
         for term, block in compress(zip(misfit.terms, misfit.blocks, strict=True), dense)
     )
     clusters = [[np.full(term.count, model) for term, model in zip(misfit.terms, misfit.models, strict=True)]]
     clusters += [
-        [tiles(*t.points.values(), side) for t in misfit.terms]
-        for side in ((8, 4, 3) if correlated else (8,))
+        [tiles(*_plane(t), side) for t in misfit.terms] for side in ((8, 4, 3) if correlated else (8,))
     ]
     return [[labels if many else None for labels, many in zip(each, dense, strict=True)] for each in clusters]

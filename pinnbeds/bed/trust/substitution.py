@@ -5,15 +5,14 @@ from typing import Protocol
 
 import numpy as np
 
-from pinnbeds.bed.elements.mesh import BedMesh
-from pinnbeds.bed.elements.solver import BedSolution, solve_bed
+from pinnbeds.bed.elements.solver import Solution, solve
+from pinnbeds.bed.model import Points
 from pinnbeds.bed.network.data_terms import Series, series
+from pinnbeds.bed.observables import mapped
 from pinnbeds.bed.study import Condition
 from pinnbeds.physics.norms import rms
 
 GRID = 65
-KINDS = ("p", "T", "u", "v", "energy_residual")
-_TOLERANCE = 3e-5
 
 
 class Fields(Protocol):
@@ -22,7 +21,7 @@ class Fields(Protocol):
     @property
     def parameters(self) -> dict[str, float]: ...
 
-    def at(self, x: np.ndarray, y: np.ndarray, *kinds: str) -> dict[str, np.ndarray]: ...
+    def at(self, points: Points, *kinds: str) -> dict[str, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Comparison:
 @dataclass(frozen=True)
 class Substitution:
     condition: Condition
-    solution: BedSolution
+    solution: Solution
     comparisons: list[Comparison]
     network: dict[str, np.ndarray]
     solver: dict[str, np.ndarray]
@@ -54,29 +53,30 @@ class Substitution:
         """
         ranges = {"p": self.solution.pressure_drop, "T": self.condition.temperature_scale}
         gaps = [
-            (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k] for k in ranges
+            (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k]
+            for k in self.solver
         ]
-        return float(np.max([rms(gap) for gap in gaps]))  # the built-in max would drop a NaN
+        return float(np.max([0.0, *map(rms, gaps)]))  # the built-in max would drop a NaN
 
 
 def substitute(
     condition: Condition, fields: Fields, data: list[Series], refinement: float = 1.0
 ) -> Substitution:
     bed, parameters = condition.bed, fields.parameters
-    mesh = BedMesh(bed, parameters, refinement)
-    start = fields.at(*mesh.whole.doflocs, "T")["T"]
-    start = np.where(mesh.whole.doflocs[1] < 0, bed.inlet_temperature, start)
-    start = np.maximum(start, min(condition.temperatures) / 2)
-    solution = solve_bed(mesh, parameters, start, _TOLERANCE)
+
+    def start(points: Points) -> np.ndarray:
+        return np.maximum(fields.at(points, "T")["T"], min(condition.temperatures) / 2)
+
+    solution = solve(bed, parameters, refinement, start)
     comparisons = [
-        Comparison(s, s.reading(fields.at(s.x, s.y, s.kind)[s.kind], parameters), _reading(solution, s))
+        Comparison(s, s.reading(fields.at(s.points, s.kind)[s.kind], parameters), _reading(solution, s))
         for s in data
     ]
-    x, y = (axis.ravel() for axis in np.meshgrid(*bed.grid(GRID)))
-    solver = {kind: solution.at(x, y, kind) for kind in ("p", "T")}
-    network = fields.at(x, y, *KINDS)
-    if bed.radial:
-        network["energy_residual"][x == 0] = np.nan  # it divides by the radius
+    grid, kinds = bed.grid(GRID), mapped(bed, parameters)
+    solver = {kind: solution.at(grid, kind) for kind in kinds if kind in ("p", "T")}
+    network = fields.at(grid, *kinds, *["energy_residual"] * bed.thermal)
+    if bed.radial and bed.thermal and "x" in bed.axes:
+        network["energy_residual"][grid["x"] == 0] = np.nan  # it divides by the radius
     return Substitution(condition, solution, comparisons, network, solver)
 
 
@@ -84,10 +84,10 @@ def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
     """The solver's prediction for a condition that the fit has not seen, which has no network and no grid."""
     data = list(series(condition))
     parameters = condition.given | values | {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
-    solution = solve_bed(BedMesh(condition.bed, parameters), parameters, tolerance=_TOLERANCE)
+    solution = solve(condition.bed, parameters)
     comparisons = [Comparison(s, np.full_like(s.value, np.nan), _reading(solution, s)) for s in data]
     return Substitution(condition, solution, comparisons, {}, {})
 
 
-def _reading(solution: BedSolution, readings: Series) -> np.ndarray:
-    return readings.reading(solution.at(readings.x, readings.y, readings.kind), solution.parameters)
+def _reading(solution: Solution, readings: Series) -> np.ndarray:
+    return readings.reading(solution.at(readings.points, readings.kind), solution.parameters)

@@ -4,18 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.trust.estimates import Estimate
 from pinnbeds.bed.trust.substitution import Substitution
 
-_MEASUREMENTS = {
-    "permeability": "a pressure drop, or pressures at two heights",
-    "forchheimer": "pressure drops at several flow rates, some of them high",
-    "conductivity": "temperatures across a bed that a wall heats or cools",
-    "conductivity_slope": "temperatures over a wider range",
-    "axial_conductivity": "temperatures along the bed at a lower flow rate",
-    "wall_coefficient": "temperatures at several distances from the wall",
-    "heat_source": "the gas's temperature rise at a flow that carries off a good share of the heat",
-}
+_MEASUREMENTS = {name: parameter.measurement for name, parameter in PARAMETERS.items()}
 _SEPARATIONS = {
     frozenset({"permeability", "forchheimer"}): _MEASUREMENTS["forchheimer"],
     frozenset({"conductivity", "heat_source"}): f"{_MEASUREMENTS['heat_source']}, or the heat flux at a wall",
