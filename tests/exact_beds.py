@@ -90,6 +90,11 @@ def held_slab():
     return Exact(bed, {"conductivity": 0.8}, held_series(0.02, 0.03, RHO * 0.1 * CP, 0.8, np.inf))
 
 
+def resisting_wall():
+    field = held_series(0.02, 0.03, RHO * 0.1 * CP, 0.8, 0.02 / 0.8 / 1e-3)
+    return Exact(held_slab().case, {"conductivity": 0.8, "wall_resistance": 1e-3}, field)
+
+
 def rod_heater():
     """By Kirchhoff's transform, the integral of the conductivity is logarithmic in the radius."""
     shape = {"shape": "annulus", "radius": None, "inner_radius": "5 mm", "outer_radius": "50 mm"}
@@ -164,6 +169,7 @@ BEDS = [
     open_sections,
     jacketed_tube,
     held_slab,
+    resisting_wall,
     rod_heater,
     hot_plate,
     heated_box,

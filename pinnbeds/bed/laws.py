@@ -90,6 +90,17 @@ _TABLE = (
         remedy=_EXCHANGING,
     ),
     Parameter(
+        "wall_resistance",
+        "m^2 K/W",
+        "Between each held wall and the bed, along the bed only",
+        "temperatures close to a held wall and further in",
+        scale=lambda t: t.bed.width / t.conductivity / 20,
+        possible=(0, 10),
+        acts=lambda bed: any(wall.temperature for wall in bed.walls + bed.ends),
+        small=1.0,
+        remedy='hold a wall at a temperature, as "635 K"',
+    ),
+    Parameter(
         "heat_source",
         "W/m^3",
         "Per volume of solid",
@@ -141,7 +152,7 @@ def wall_coefficient(s: "State", wall: "Wall") -> Any:
 
 def wall_resistance(s: "State") -> Any:
     """Between the bed and a held wall. None holds the bed's edge at the wall's temperature."""
-    return None
+    return s.parameters.get("wall_resistance")
 
 
 def heat_source(s: "State") -> Any:

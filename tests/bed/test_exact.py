@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from bed_cases import quantities, solved, write
+from bed_cases import ROOT, quantities, solved, write
 from exact_beds import BEDS
 
 from pinnbeds.bed.elements.solver import solve
@@ -51,3 +51,17 @@ def test_nearby_bed_is_the_one_solved_afresh():
     afresh = solve(bed, parameters, 2.0).at(points, "T") - solve(base.bed, exact.truth, 2.0).at(points, "T")
     nearby = base.nearby(bed, parameters).at(points, "T") - base.at(points, "T")
     assert nearby == pytest.approx(afresh, abs=0.01 * np.ptp(afresh))
+
+
+def test_no_resistance_is_the_held_wall(tmp_path, invert):
+    held, stated = (
+        invert(ROOT / "cases/validation", **more)
+        for more in ({}, {"parameters__wall_resistance": "0 m^2 K/W"})
+    )
+    assert (
+        stated.summary["parameters"]["conductivity"]["value"]
+        == held.summary["parameters"]["conductivity"]["value"]
+    )
+    found = invert(ROOT / "cases/validation", unknowns__wall_resistance={})
+    assert found.parameters["wall_resistance"].value < 1e-6
+    assert found.parameters["conductivity"].value == pytest.approx(0.35, rel=1e-3)
