@@ -69,6 +69,13 @@ def jacketed_tube():
     return Exact(case(TUBE), truth, lambda r, y: bessel_tube(r, y, 0.7, 2.0, 90.0), ("axial_conductivity",))
 
 
+def dispersing_tube():
+    mixing, bed = RHO * 0.6 * CP * 0.004, case(TUBE, bed__pebble_diameter="4 mm")
+    truth = {"conductivity": 0.3, "dispersion": 0.12, "axial_dispersion": 0.6, "wall_coefficient": 90.0}
+    across, along = 0.3 + 0.12 * mixing, 0.3 + 0.6 * mixing
+    return Exact(bed, truth, lambda r, y: bessel_tube(r, y, across, along, 90.0), ("conductivity",))
+
+
 def held_series(width, length, capacity, k, biot):
     """A slab held at 293 K at its inlet, with a left wall at 373 K behind a resistance, and symmetry."""
     roots = (np.arange(400) + 0.5) * np.pi
@@ -168,6 +175,7 @@ BEDS = [
     line_with_wall_loss,
     open_sections,
     jacketed_tube,
+    dispersing_tube,
     held_slab,
     resisting_wall,
     rod_heater,

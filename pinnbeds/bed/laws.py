@@ -75,6 +75,26 @@ _TABLE = (
         absent=lambda parameters: parameters["conductivity"],
     ),
     Parameter(
+        "dispersion",
+        "",
+        "Adds this times G c_p d to the conductivity across the flow",
+        "temperatures across the bed at several flow rates",
+        scale=lambda t: 0.1,
+        possible=(0, 10),
+        acts=lambda bed: bed.thermal and not bed.stagnant and "x" in bed.axes,
+        needs=("bed.pebble_diameter",),
+    ),
+    Parameter(
+        "axial_dispersion",
+        "",
+        "Adds this times G c_p d to the conductivity along the flow",
+        "temperatures along the bed at several flow rates, some of them low",
+        scale=lambda t: 0.5,
+        possible=(0, 1000),
+        acts=lambda bed: bed.thermal and not bed.stagnant,
+        needs=("bed.pebble_diameter",),
+    ),
+    Parameter(
         "wall_coefficient",
         "W/(m^2 K)",
         "Between the bed and the `ambient` of each wall that has no `coefficient` of its own",
@@ -142,7 +162,12 @@ def conductivities(s: "State", field: str = "T") -> "Vector":
     if "conductivity_slope" in p:
         rise = p["conductivity_slope"] * (T - s.bed.reference_temperature)
         across, along = across + rise, along + rise
-    return {"x": across, "y": along}
+    found = {"x": across, "y": along}
+    for axis, name in (("x", "dispersion"), ("y", "axial_dispersion")):
+        if name in p:
+            mixing = abs(s.bed.mass_flux) * (s.bed.pebble_diameter or 0.0) * s.bed.fluid.heat_capacity(T)
+            found[axis] = found[axis] + p[name] * mixing
+    return found
 
 
 def wall_coefficient(s: "State", wall: "Wall") -> Any:
