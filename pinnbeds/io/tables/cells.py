@@ -1,5 +1,6 @@
 """From cells as they were typed to numbers."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,19 +48,28 @@ class Cells:
     place: str
     """Comes before a line number in a message."""
 
-    def numbers(self, column: int) -> np.ndarray:
+    def numbers(self, column: int, strict: bool = True) -> np.ndarray:
+        """Unless ``strict``, text such as a logger's OPEN is NaN."""
         cells = self.frame[column]
         if pd.api.types.is_numeric_dtype(cells):
             return cells.to_numpy(float, na_value=np.nan)
+        if self.decimal == ".":  # a repeated header makes text of plain numbers
+            with contextlib.suppress(ValueError, TypeError):
+                return cells.to_numpy(float, na_value=np.nan)
         text = self.words(column).str.replace("\N{MINUS SIGN}", "-").str.lstrip("'")
         text = text.str.replace("(?<=\\d)[ '\u2019\xa0\u202f](?=\\d{3}(?!\\d))", "", regex=True)
         text = self._with_points(text, column).str.replace(r"(?<=[\d.])d(?=[-+]?\d)", "e", regex=True)
         values = pd.to_numeric(text, errors="coerce")
-        self._refuse(values.isna() & ~text.isin(_BLANK), column, "is not a number: correct or empty the cell")
+        if strict:
+            is_text = values.isna() & ~text.isin(_BLANK)
+            self._refuse(is_text, column, "is not a number: correct or empty the cell")
         return values.to_numpy(float, na_value=np.nan)
 
+    def text(self, column: int) -> pd.Series:
+        return self.frame[column].astype("string").fillna("").str.strip()
+
     def words(self, column: int) -> pd.Series:
-        return self.frame[column].astype("string").fillna("").str.strip().str.lower()
+        return self.text(column).str.lower()
 
     def equals(self, column: int, wanted: str | float) -> np.ndarray:
         words = self.words(column)

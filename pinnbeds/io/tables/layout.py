@@ -4,9 +4,9 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from pinnbeds.io.tables.cells import COMMENT, decimal_mark, is_number
+from pinnbeds.io.tables.clock import is_clock
 from pinnbeds.io.tables.quantities import header_unit, is_known, parse_header
 from pinnbeds.io.tables.sheet import numbered
 
@@ -37,11 +37,15 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     sample = [line for line in lines if re.search(r"\d", line)][-_SAMPLE:]
     separator = max(_SEPARATORS, key=lambda mark: _share_of_numbers(sample, mark))
     filled = [(i, cells) for i, line in enumerate(lines) if any(cells := split(line, separator))]
-    is_row = [_is_row(cells) for _, cells in filled]
-    starts = [n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])]
-    layouts = [_layout(lines, filled, n, separator) for n in starts]
+    layouts: list[Layout] = []
+    for numbers in (2, 1):  # a list of sensors may have one number a row, but so has many a title
+        is_row = [_is_row(cells, numbers) for _, cells in filled]
+        starts = [n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])]
+        if layouts := [_layout(lines, filled, n, separator) for n in starts]:
+            break
+    layouts = [one for one in layouts if numbers == 2 or any(map(is_known, one.headers))]
     if not layouts:
-        return _one_column(filled)
+        return None
     # Settings above the table are rows of numbers too, under no known names.
     return max(layouts, key=lambda one: (sum(map(is_known, one.headers)), len(one.first)))
 
@@ -53,19 +57,11 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(reader, [])]
 
 
-def _one_column(filled: list[tuple[int, list[str]]]) -> Layout | None:
-    """A known header over numbers, with no separator to find."""
-    for (line, header), (start, first) in pairwise(filled):
-        if len(header) == len(first) == 1 and is_known(header[0]) and is_number(first[0]):
-            return Layout(";", decimal_mark(first, "."), header, line, start, first, 1)
-    return None
-
-
-def _is_row(cells: list[str]) -> bool:
+def _is_row(cells: list[str], fewest: int) -> bool:
     numbers = sum(map(is_number, cells))
-    return (
-        numbers >= 2 and not re.match(COMMENT, cells[0]) and sum(map(is_known, cells[: 2 * numbers + 2])) < 2
-    )
+    if not numbers or numbers + any(map(is_clock, cells[:3])) < fewest or re.match(COMMENT, cells[0]):
+        return False
+    return sum(map(is_known, cells[: 2 * numbers + 2])) < 2
 
 
 def _share_of_numbers(lines: list[str], separator: str) -> float:
@@ -84,9 +80,12 @@ def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, s
     above = [(i, _header_cells(lines[i], separator, count)) for i, _ in filled[max(n - 4, 0) : n]]
     headers, header_line = numbered(count), start
     named = [k for k, (_, cells) in enumerate(above) if sum(map(is_known, cells)) >= 2]
-    if named or (above and sum(map(bool, above[-1][1])) == count):
-        k = max(named, key=lambda k: (sum(map(is_known, above[k][1])), k), default=len(above) - 1)
-        if not named and k and _is_units(above[k][1]):
+    full = [
+        k for k, (i, cells) in enumerate(above) if _is_full(cells, count, SPACES != separator in lines[i])
+    ]
+    if named or full:
+        k = max(named, key=lambda k: (sum(map(is_known, above[k][1])), k)) if named else full[-1]
+        if not named and k - 1 in full and _is_units(above[k][1]):
             k -= 1
         if separator != SPACES or len(above[k][1]) == count or all(map(is_known, above[k][1])):
             header_line, headers = above[k]
@@ -101,6 +100,12 @@ def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, s
     return Layout(separator, decimal, headers, header_line, start, first, max(map(len, [headers, *rows])))
 
 
+def _is_full(cells: list[str], count: int, is_delimited: bool) -> bool:
+    """Whether a line names every column. One that numbers the rows may go without a name."""
+    is_wide = len(cells) == count or (len(cells) > count and is_delimited)
+    return is_wide and all(cells[1:count]) and not is_number(cells[0]) and not is_clock(cells[0])
+
+
 def _after_notes(filled: list[tuple[int, list[str]]], header_line: int, start: int) -> int:
     """A first row with a single number is still a row."""
     return next((i for i, cells in filled if i > header_line and any(map(is_number, cells))), start)
@@ -108,7 +113,7 @@ def _after_notes(filled: list[tuple[int, list[str]]], header_line: int, start: i
 
 def _header_cells(line: str, separator: str, count: int) -> list[str]:
     line = line.lstrip("#% ")
-    if separator != SPACES and separator in line:
+    if separator != SPACES and (separator in line or count == 1):
         return [cell.lstrip("#% ") for cell in split(line, separator)]
     ways = [_SPACED_HEADER.findall(line), re.split(r"\s{2,}|\t", line.strip()), split(line, ",")]
     ways.append(re.findall(r"\S[^\[]*\[[^\]]*\]", line))  # names of several words, each before its unit

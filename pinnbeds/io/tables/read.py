@@ -13,6 +13,7 @@ from pinnbeds.io.tables import limits
 from pinnbeds.io.tables.cells import Cells
 from pinnbeds.io.tables.columns import choose_columns, column_unit, named
 from pinnbeds.io.tables.formats import open_sheets, with_conventions
+from pinnbeds.io.tables.log import Log
 from pinnbeds.io.tables.quantities import QUANTITIES, is_known
 from pinnbeds.io.tables.sheet import Sheet, frame_sheet
 from pinnbeds.io.tables.table import AmbiguousError, Column, Settings, Source, Table, listed
@@ -43,6 +44,15 @@ def read_with(source: Source, wanted: Iterable[str], settings: Settings) -> Tabl
     """As ``read_table``, for settings that several files share: those that do not suit are only listed."""
     with _opening(source, settings):
         return _table(_sheet(source, settings), list(wanted), settings)
+
+
+def read_log(source: Source, settings: Settings) -> Log:
+    """Every column of a table, whatever it is named."""
+    with _opening(source, settings):
+        sheet = _sheet(source, settings)
+        for message in _unknown_filters(sheet, settings).values():
+            raise InputError(message)
+        return Log(sheet, settings, list(_rows(sheet, settings)))
 
 
 @contextmanager

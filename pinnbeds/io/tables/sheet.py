@@ -55,5 +55,9 @@ def numbered(count: int) -> list[str]:
 
 
 def frame_sheet(frame: pd.DataFrame, name: str, format: str) -> Sheet:
+    if any(name and name not in frame for name in frame.index.names) or frame.index.dtype.kind == "M":
+        frame = frame.rename_axis([name or "time" for name in frame.index.names]).reset_index(
+            allow_duplicates=True
+        )
     rows = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
     return Sheet(name, format, [str(header).strip() for header in frame.columns], lambda: [rows], line="row")
