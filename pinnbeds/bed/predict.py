@@ -59,7 +59,7 @@ class Predictor:
 
     def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
         """For points in the frame of the case's own data files."""
-        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes)
+        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes).values()
         return self.at(x, y, str(source) if isinstance(source, Path) else "points")
 
     def at(self, x: np.ndarray, y: np.ndarray, name: str = "points") -> pd.DataFrame:

@@ -24,6 +24,10 @@ def assert_same(observations, field):
         np.testing.assert_allclose(samples.value, field[header], rtol=1e-9)
 
 
+def points_of(*arguments):
+    return tuple(read_points(*arguments).values())
+
+
 def bare(field):
     return field.set_axis(list("xypT"), axis=1)
 
@@ -226,15 +230,15 @@ def test_refusals(observe, field, change, settings, message):
 
 
 def test_points_keep_every_row():
-    x, y = read_points(pd.DataFrame({"x (mm)": [12.5, np.nan, 99], "y (mm)": [1, 2, 3]}), None, BED)
+    x, y = points_of(pd.DataFrame({"x (mm)": [12.5, np.nan, 99], "y (mm)": [1, 2, 3]}), None, BED)
     np.testing.assert_array_equal([x, y], [[BED.width, np.nan, 0.099], [0.001, 0.002, 0.003]])
 
 
 def test_points_have_the_axes_of_the_data(field):
     data = DataSection(axes={"flow": "z"}, origin={"z": "1 m"}, columns={"x": 3})
-    assert read_points(pd.DataFrame({X: [0.001], "z (m)": 1.002}), data, BED) == pytest.approx((0.001, 0.002))
-    assert read_points(pd.DataFrame({X: [0.001], Y: 0.002}), data, BED) == pytest.approx((0.001, 0.002))
-    np.testing.assert_allclose(read_points(bare(field) * 1000, None, BED), field[[X, Y]].T)
+    assert points_of(pd.DataFrame({X: [0.001], "z (m)": 1.002}), data, BED) == pytest.approx((0.001, 0.002))
+    assert points_of(pd.DataFrame({X: [0.001], Y: 0.002}), data, BED) == pytest.approx((0.001, 0.002))
+    np.testing.assert_allclose(points_of(bare(field) * 1000, None, BED), field[[X, Y]].T)
 
 
 def test_si_headers_load_no_heavy_library(tmp_path, field):
@@ -251,15 +255,15 @@ def test_points_have_the_axes_that_the_data_was_read_with(observe):
     tube = BedSection(shape="tube", radius="25 mm", length="200 mm")
     axes = observe("r (mm),z (mm),T (K)\n0,30,300\n20,90,350\n9,180,360\n", tube=True).axes
     points = pd.DataFrame({"x (mm)": [6], "y (mm)": 8, "z (mm)": 100})
-    assert read_points(points, None, tube, axes) == pytest.approx((0.01, 0.1))
-    assert read_points(points / 20, None, BED, [["y", "z"], ["y"]]) == pytest.approx((0.005, 0.0004))
+    assert points_of(points, None, tube, axes) == pytest.approx((0.01, 0.1))
+    assert points_of(points / 20, None, BED, [["y", "z"], ["y"]]) == pytest.approx((0.005, 0.0004))
     for table, bed, unsettled in (
         (points, tube, []),
         (points, tube, [*axes, ["y"]]),
         (points.iloc[:, 1:], BED, [["z", "x"]]),
     ):
         with pytest.raises(InputError, match="does not settle"):
-            read_points(table, None, bed, unsettled)
+            points_of(table, None, bed, unsettled)
 
 
 def test_a_pattern_skips_predictions_and_lock_files(observe, field, tmp_path):
@@ -275,7 +279,7 @@ def test_a_pattern_skips_predictions_and_lock_files(observe, field, tmp_path):
 
 def test_a_row_of_empty_cells_keeps_its_place(tmp_path):
     (path := tmp_path / "points.csv").write_text("id,x,y\n,mm,mm\n,,\na,1,2\nb,,\n\n,nan,nan\n# c\nd,3,4\n")
-    x, y = read_points(path, None, BED)
+    x, y = points_of(path, None, BED)
     np.testing.assert_allclose(
         [x * 1e3, y * 1e3], [[np.nan, 1, np.nan, np.nan, 3], [np.nan, 2, np.nan, np.nan, 4]]
     )
@@ -284,4 +288,4 @@ def test_a_row_of_empty_cells_keeps_its_place(tmp_path):
 def test_points_with_one_column(tmp_path):
     (path := tmp_path / "points.csv").write_text("y (mm)\n5\n")
     with pytest.raises(InputError, match="no column for the coordinate x"):
-        read_points(path, None, BED)
+        points_of(path, None, BED)

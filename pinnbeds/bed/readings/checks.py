@@ -17,7 +17,7 @@ def require_one_time(table: Table, rows: np.ndarray, coordinates: Coordinates) -
         remedy = table.settings.remedy(f"where.{table.columns['time'].header!r}", times[-1:].tolist()[0], "")
         raise InputError(
             f"{table.name}: the same points occur at {len(times)} times: for the last, {remedy}, "
-            'or columns.time = "" for repeated readings of a steady state'
+            'columns.time = "" for repeated readings of a steady state, or add [initial] to fit a transient'
         )
 
 
@@ -55,11 +55,11 @@ def require_pressure(table: Table, fit: Fit, p: np.ndarray) -> None:
             f"{table.name}: rounding leaves the pressure only {levels} values: "
             "export it with more digits, or as a gauge pressure"
         )
-    along = _correlation(y, p)
+    along = correlation(y, p)
     if along > max(0.8, 2 / np.sqrt(len(p))):
         raise _turn(table, "the pressure rises along the flow", _reversed(flow))
     for key in fit.coordinates.keys() - {"r"}:
-        trend = _correlation(fit.coordinates[key], p)
+        trend = correlation(fit.coordinates[key], p)
         if abs(trend) > 0.9 and abs(along) < 0.5 and len(p) >= 20:
             raise _turn(
                 table, f"the pressure changes along {key}, not {flow}", key if trend < 0 else f"-{key}"
@@ -75,5 +75,5 @@ def _turn(table: Table, fault: str, flow: str) -> InputError:
     return InputError(f"{table.name}: {fault}: {remedy}, and origin.{flow[-1]} to the inlet face's position")
 
 
-def _correlation(position: np.ndarray, p: np.ndarray) -> float:
+def correlation(position: np.ndarray, p: np.ndarray) -> float:
     return float(np.corrcoef(position, p)[0, 1]) if np.ptp(position) > 1e-12 and np.ptp(p) > 0 else 0.0

@@ -1,5 +1,7 @@
 """One file's readings, in SI and in the bed's frame."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +12,7 @@ from pinnbeds.bed.readings import checks
 from pinnbeds.bed.readings.axes import Placement, in_bed
 from pinnbeds.bed.readings.fit import sample_fit
 from pinnbeds.bed.readings.footers import count_footers
+from pinnbeds.bed.readings.labels import own_labels, read_times, sensor_names
 from pinnbeds.bed.readings.positions import locate, raw_coordinates
 from pinnbeds.bed.readings.runs import require_one_run
 from pinnbeds.bed.readings.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
@@ -18,6 +21,7 @@ from pinnbeds.bed.readings.weights import at_most_judged
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
+from pinnbeds.io.tables.quantities import LOSS, parse_header
 from pinnbeds.io.tables.table import listed
 
 
@@ -33,25 +37,42 @@ class Readings:
     description: list[tuple[str, str]]
     notes: list[str]
     placement: Placement
+    t: np.ndarray | None
+    """In a transient, seconds as ``Log.seconds`` counts them."""
+    is_clock: bool
+    sensor: np.ndarray | None
+    labels: dict[str, tuple[str, str]]
+    """As ``Observations.labels``."""
 
 
-def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) -> Readings:
+def read_readings(
+    table: Table,
+    case: Case,
+    data: DataSection,
+    bed: BedSection,
+    rows: np.ndarray | None = None,
+    needed: Collection[str] | None = None,
+) -> Readings:
+    """Of all the table's rows, or of those that one condition has. ``needed`` is ``BedCase.coordinates``."""
+    settings, is_transient = case.validate(BedCase), "initial" in case.document
+    size, footers = len(table), count_footers(table)
+    table = table.taken(slice(size - footers) if rows is None else rows[rows < size - footers])
     measured = [key for key in MEASURED if key in table and np.isfinite(table.columns[key].values).any()]
     has_reading = _with_readings(table, measured)
-    footers = count_footers(table)
-    has_reading[len(table) - footers :] = False
-    settings = case.validate(BedCase)
-    needed = {"y"} if measured == ["p"] else {*getattr(settings, "coordinates", "xy")}
-    needed |= {"y"} if "p" in measured else set()
-    coordinates, placement, inferred = locate(table, np.flatnonzero(has_reading), data, bed, needed)
-    checks.require_one_time(table, np.flatnonzero(has_reading), coordinates)
-    require_one_run(table, np.flatnonzero(has_reading), coordinates, measured)
+    rows, needed = np.flatnonzero(has_reading), needed or getattr(settings, "coordinates", "xy")
+    needed = {"y"} if measured == ["p"] else {*needed, *(["y"] if "p" in measured else [])}
+    coordinates, placement, inferred = locate(table, rows, data, bed, needed)
+    t, is_clock = read_times(table, rows) if is_transient else (None, False)
+    if not is_transient:
+        checks.require_one_time(table, rows, coordinates)
+    require_one_run(table, rows, coordinates, [] if is_transient else measured)
     x, y = placement.place(coordinates, bed)
     rows = np.flatnonzero(in_bed(x, y, bed) & has_reading)
     within = int((in_bed(x, y, bed, sections=True) & has_reading).sum())
     x, y, coordinates = x[rows], y[rows], {key: values[rows] for key, values in coordinates.items()}
 
-    factors: dict[str, dict] = {key: {key: 1.0} for key in ("p", "T") if key in measured}
+    signs = {"p": _pressure_sign(table, rows, y) if "p" in measured else 0, "T": int("T" in measured)}
+    factors: dict[str, dict] = {key: {key: sign} for key, sign in signs.items() if sign}
     factors |= placement.velocities(coordinates, bed, measured, data.columns)
     used = list(dict.fromkeys(key for parts in factors.values() for key in parts))
     for key in (key for key in used if table.columns[key].unit is None):
@@ -90,18 +111,31 @@ def read_readings(table: Table, case: Case, data: DataSection, bed: BedSection) 
     }
     left_out = [f"{count:,} {where}" for where, count in counts.items() if count]
     description = [
-        ("data file", f"{table.name} ({table.format}, {len(table):,} rows)"),
+        ("data file", f"{table.name} ({table.format}, {size:,} rows)"),
         ("columns", ", ".join(_described(table, key, key in inferred) for key in (*coordinates, *used))),
         ("axes", str(placement)),
         ("points", ", ".join([f"{len(rows):,} in the bed", *left_out])),
     ]
-    read = {table.columns[key].header for key in (*coordinates, *used)}
+    sensor = sensor_names(table, rows)
+    used += (["time", "date"] if is_transient else []) + ([] if sensor is None else ["sensor"])
+    read = {table.columns[key].header for key in (*coordinates, *used) if key in table}
     if ignored := [header for header in table.sheet.headers if header and header not in read]:
         description.insert(2, ("ignored columns", listed(ignored, 20)))
     notes = [f"{table.name}: points left out: {', '.join(left_out)}"] if left_out else []
     empty = [table.columns[key].header for key in MEASURED if key in table and key not in measured]
     notes += [f"{table.name}: column {header!r} has no values" for header in empty]
-    return Readings(x, y, placement.depth(coordinates), values, accuracy, description, notes, placement)
+    depth, t, labels = placement.depth(coordinates), t if t is None else t[rows], own_labels(table, placement)
+    return Readings(x, y, depth, values, accuracy, description, notes, placement, t, is_clock, sensor, labels)
+
+
+def _pressure_sign(table: Table, rows: np.ndarray, y: np.ndarray) -> int:
+    """A difference of pressures is taken either way round. Zero if every row has the whole bed's."""
+    column = table.columns["p"]
+    if not re.fullmatch(LOSS, parse_header(column.header).name):
+        return 1
+    known = np.isfinite(p := column.values[rows])
+    trend = checks.correlation(y[known], p[known]) if known.any() else 0.0
+    return -int(np.sign(trend)) if abs(trend) > 0.5 else 0
 
 
 def _with_readings(table: Table, measured: list[str]) -> np.ndarray:

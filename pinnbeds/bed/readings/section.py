@@ -18,7 +18,15 @@ from pinnbeds.io.units import Density, Position, conversion
 COORDINATES = ("x", "y", "z", "r")
 VELOCITIES = ("u", "v", "w", "axial", "radial")
 MEASURED = ("p", "T", *VELOCITIES)
-KEYS = (*COORDINATES, *MEASURED, *(f"{key}_accuracy" for key in ("p", "T", "u", "v", "w")), "time", "run")
+KEYS = (
+    *COORDINATES,
+    *MEASURED,
+    *(f"{key}_accuracy" for key in ("p", "T", "u", "v", "w")),
+    "time",
+    "date",
+    "run",
+    "sensor",
+)
 KINEMATIC_UNIT = "m^2/s^2"
 _UNIT_KEYS = (
     {name: si for si, name in GROUPS.items()} | {key: SI[key] for key in KEYS if key in SI} | {"time": "s"}

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pinnbeds.io.units import si_unit, spelt
 
 PIXELS = "px"
+LOSS = "pressure(loss|drop|difference)|differentialpressure|(d|delta|δ)p"
 _PEBBLE = "(particle|pebble|sphere|grain)?"
 ACCURACY = "(sigma|σ|std(dev|ev)?|sd|standarddeviation|accuracy|uncertainty|err(or)?)"  # noqa: RUF001
 
@@ -42,7 +43,7 @@ def _accuracy(of: Quantity) -> Quantity:
 QUANTITIES = {
     "x": _axis("x", 0),
     "y": _axis("y", 1),
-    "z": _axis("z", 2, "axial(pos(ition)?|distance)"),
+    "z": _axis("z", 2, "axial(pos(ition)?|distance)", "height"),
     "r": Quantity("the radius r", "m", ("r|radius|radii|(r|radial)(coord(inate)?|pos(ition)?|distance)",)),
     "radius": Quantity("the radius", "m", (f"{_PEBBLE}(rp?|rad|radius|radii)",)),
     "d": Quantity("the diameter d", "m", (f"{_PEBBLE}(dp?|dia(m(eters?)?)?)",)),
@@ -54,11 +55,15 @@ QUANTITIES = {
     "p": Quantity(
         "the pressure p",
         "Pa",
-        ("p|(static)?pres(s(ure)?)?", "(gauge|relative)pressure", "absolutepressure|pabs", "prgh"),
+        ("p|(static)?pres(s(ure)?)?", "(gauge|relative)pressure", "absolutepressure|pabs", "prgh", LOSS),
     ),
     "T": Quantity("the temperature T", "K", ("t|(static)?temp(erature?)?",)),
     "rho": Quantity("the density rho", "kg/m^3", ("rho|ρ|density",)),  # noqa: RUF001
-    "time": Quantity("the time", None, ("(solution|flow)?time(step|stamp)?", "t")),
+    "time": Quantity("the time", None, ("(solution|flow|elapsed|date|clock)?time(step|stamp)?|elapsed", "t")),
+    "date": Quantity("the date", None, ("date",)),
+    "sensor": Quantity(
+        "the sensor", None, ("(sensor|tc|thermocouple|probe|tap|channel|tag)(n[or]|number|id|name)?",)
+    ),
     "run": Quantity("the run", None, ("(run|test|trial|experiment|case|condition)(n[or]|number|id|name)?",)),
     "frame": Quantity("the frame", None, ("frame(n(o|umber)|id|index)?|zone",)),
 }
@@ -74,6 +79,8 @@ class Header:
     name: str
     unit: str | None
     step: str | None
+    label: str
+    """The name as it was typed."""
 
 
 @lru_cache(maxsize=4096)
@@ -82,7 +89,7 @@ def parse_header(text: str) -> Header:
         part.strip() for part in unicodedata.normalize("NFKC", text.replace("º", "°")).partition("@")
     )
     name, unit = _name_and_unit(label)
-    return Header(letters(name), unit, step or None)
+    return Header(letters(name), unit, step or None, name)
 
 
 def letters(text: str) -> str:
@@ -100,6 +107,8 @@ def rank(text: str, key: str) -> tuple[int, int] | None:
     header, quantity = parse_header(text), QUANTITIES[key]
     tier = next((i for i, names in enumerate(quantity.names) if re.fullmatch(names, header.name)), None)
     if tier is None or "|" in text:  # |V| is a magnitude
+        return None
+    if key == "sensor" and header.unit:  # its readings, not its name
         return None
     if header.name == "prgh":  # OpenFOAM's pressure less its hydrostatic part, as in Darcy's law here
         return -1, 0

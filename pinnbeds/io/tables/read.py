@@ -114,13 +114,14 @@ def _table(sheet: Sheet, wanted: list[str], settings: Settings) -> Table:
     parts: dict[str, list[np.ndarray]] = {key: [] for key in chosen}
     valid, lines = [], []
     last: list[pd.DataFrame] = []
+    read = [column for key, column in chosen.items() if key != "sensor"]
     for cells in _rows(sheet, settings):
         for key, column in chosen.items():
             is_label = QUANTITIES[key].si is None
             parts[key].append(np.array(cells.frame[column] if is_label else cells.numbers(column)))
         valid.append(sheet.valid(cells) if sheet.valid else np.ones(len(cells.frame), bool))
         lines.append(cells.frame.index.to_numpy())
-        last = [*last[-1:], cells.frame.tail(_LAST_ROWS).drop(columns=[*chosen.values()]).astype("string")]
+        last = [*last[-1:], cells.frame.tail(_LAST_ROWS).drop(columns=read).astype("string")]
     columns = {}
     for key, column in chosen.items():
         unit, clash = column_unit(sheet, key, column, settings)

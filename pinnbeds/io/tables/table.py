@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 
 import numpy as np
@@ -71,7 +71,7 @@ class Table:
     unused: dict[str, str]
     """The settings that do not suit this file, each with its message."""
     labels: pd.DataFrame
-    """The last rows of the columns that were not read, under their positions."""
+    """The last rows of the sensors' names and the columns that were not read, under their positions."""
 
     @property
     def name(self) -> str:
@@ -111,6 +111,10 @@ class Table:
         if (factor, offset) == (1, 0):
             return column.values
         return column.values * factor + (0 if difference or key == "p" else offset)
+
+    def taken(self, rows: np.ndarray | slice) -> "Table":
+        columns = {key: replace(column, values=column.values[rows]) for key, column in self.columns.items()}
+        return replace(self, columns=columns, valid=self.valid[rows], lines=self.lines[rows])
 
     def lookalikes(self, key: str) -> list[str]:
         """For a quantity that was not found, the headers that have one of its units."""
