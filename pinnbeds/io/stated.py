@@ -14,7 +14,7 @@ from pinnbeds.io.units import to_si
 
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+\s*/?\s*-)\s*")
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*")
-_AXES = {"time": "s", "x": "m", "r": "m", "y": "m", "z": "m"}
+_AXES = {"time": "s", "x": "m", "r": "m", "y": "m", "z": "m", "temperature": "K"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -125,6 +125,8 @@ def test_a_table_holds_its_steps_and_shifts_as_a_whole():
     found = read(HISTORY | {"accuracy": "1 K"}, "K", along=("time",))
     assert found.curve(np.array([-5, 30, 60.5, 100, 1e6])) - 273.15 == pytest.approx([20, 20, 55, 90, 90])
     assert found.shifted(found.accuracy, 2).curve(30) == pytest.approx(295.15)
+    law = {"temperature": ["0 degC", "100 degC"], "value": ["0.8 kJ/kgK", "1 kJ/kgK"]}
+    assert read(law, "J/(kg K)", along=("temperature",)).curve(323.15) == pytest.approx(900)
     flow = read({"time": ["0 s", "9 s"], "value": ["1 g/s", "-2 g/s"]}, "kg/s", sign="any", along=("time",))
     assert flow.shifted(Accuracy(0.1, True), 1).curve.values == pytest.approx([1.1e-3, -2.2e-3])
 

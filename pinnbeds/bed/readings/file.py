@@ -59,7 +59,7 @@ def read_readings(
     table = table.taken(slice(size - footers) if rows is None else rows[rows < size - footers])
     measured = [key for key in MEASURED if key in table and np.isfinite(table.columns[key].values).any()]
     has_reading = _with_readings(table, measured)
-    rows, needed = np.flatnonzero(has_reading), needed or getattr(settings, "coordinates", "xy")
+    rows, needed = np.flatnonzero(has_reading), needed or settings.coordinates
     needed = {"y"} if measured == ["p"] else {*needed, *(["y"] if "p" in measured else [])}
     coordinates, placement, inferred = locate(table, rows, data, bed, needed)
     t, is_clock = read_times(table, rows) if is_transient else (None, False)

@@ -55,11 +55,17 @@ def _is_kelvin(case: BedCase, x: np.ndarray, T: np.ndarray) -> bool:
     bed, known = case.bed, _temperatures(case)
     for name, at in zip(WALL_NAMES[bed.shape], bed.span, strict=True):
         wall, near = getattr(case.walls, name or "", None), np.abs(x - at) < _AT_THE_WALL * np.ptp(bed.span)
-        if wall and wall.temperature and near.any() and np.abs(T[near] - wall.temperature).min() < _SLACK:
+        if wall and wall.temperature and (np.abs(T[near] - wall.temperature) < _SLACK).any():
             return True
-    heaters = [wall for _, wall in case.walls if wall and wall.model_fields_set & {"heat_flux", "power"}]
-    sources = bed.heat_source or "heat_source" in case.unknowns.model_fields_set
-    if heaters or sources or bed.unknown_ends or "initial" in case.model_fields_set or not known:
+    heaters = [wall for _, wall in case.walls if wall and (wall.heat_flux or wall.power)]
+    if (
+        heaters
+        or "heat_source" in case.sought
+        or bed.heat_source
+        or bed.unknown_ends
+        or case.initial
+        or not known
+    ):
         return False
     scales = T, T + 273.15, (T + 459.67) / 1.8
     fits = [min(known) - _SLACK <= one.min() and one.max() <= max(known) + _SLACK for one in scales]
