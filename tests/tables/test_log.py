@@ -9,6 +9,7 @@ from pinnbeds.io.tables import Settings, read_log
 
 LOGS = {
     "seconds": "Elapsed (min),A (°C)\n0,20.5\n1,21\nElapsed (min),A (°C)\n2,22\n",
+    "settings": "Date,2026-03-02,Time,11:30\nn (s),A (°C),B,D2\n-,-,-,-\n0,20.5,1,1\n60,21,1,1\n120,22,1,1\n",
     "one sensor": "Stamp;A [°C]\n28.02.2026 23:59:00;20,5\n01.03.2026 00:00:00;21\n01.03.2026 00:01:00;22\n",
     "twelve hours": '"Plot Title: a"\n#,"Date Time, GMT+01:00","Temp, °C (S/N 1, LBL: A)",End Of File\n'
     "0,03/02/26 11:59:00 PM,20.5,\n1,03/03/26 12:00:00 AM,21,\n2,03/03/26 12:01:00 AM,22,Logged\n",
@@ -47,7 +48,7 @@ def test_a_date_beside_the_time(tmp_path):
 
 
 def test_rows_with_one_number(tmp_path):
-    log = log_of(tmp_path, "Rig 2\nsensor,r (mm)\nT1,8.0\nT2,12\n")
+    log = log_of(tmp_path, "Rig,2,3\nsensor,r (mm)\nT1,8.0\nT2,12\n")
     assert (log.text(0).tolist(), log.numbers(1).tolist()) == (["T1", "T2"], [8, 12])
     log = log_of(tmp_path, "n,A,B\n0,OPEN,\n1,20,21\n2,22\n")
     np.testing.assert_array_equal(log.numbers(1, strict=False), [np.nan, 20, 22])

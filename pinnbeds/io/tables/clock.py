@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 _DAY = 86400.0
-_STAMP = (
-    r"(?i)^(?P<date>.*?)[\sT,_]*(?<![\d:])(?P<first>\d+):(?P<second>\d\d)(?::(?P<third>\d\d))?"
-    r"(?P<fraction>[.,:]\d+)?\s*(?:(?P<half>[AP])\.?M\.?)?\s*(?:Z|UTC|GMT)?$"
+# The two sides of a stamp's first colon.
+_BEFORE = r"(?i)^(?P<date>.*?)[\sT,_]*(?<!\d)(?P<first>\d+)$"
+_AFTER = (
+    r"(?i)^(?P<second>\d\d)(?::(?P<third>\d\d))?(?P<fraction>[.,:]\d+)?"
+    r"\s*(?:(?P<half>[AP])\.?M\.?)?\s*(?:Z|UTC|GMT)?$"
 )
 _ORDERS = [f"{order} {year}" for order in ("%d %m", "%m %d", "%d %b", "%b %d") for year in ("%Y", "%y")]
 _ORDERS += ["%Y %m %d", "%y %m %d", "%d %B %Y", "%B %d %Y", "%a %b %d %Y"]
@@ -33,17 +35,26 @@ def clock_seconds(stamps: pd.Series, unit: str | None = None) -> np.ndarray:
         return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float)
     if is_date(stamps.max()):
         return _dates(stamps.where(stamps != ""))
-    parts = stamps.str.extract(_STAMP)
-    first, second, third = (parts[key].astype(float).to_numpy() for key in ("first", "second", "third"))
-    fraction = ("0." + parts["fraction"].str[1:]).astype(float).fillna(0).to_numpy()
-    half, dated = parts["half"].str.upper(), parts["date"].fillna("") != ""
-    if np.isnan(third).all() and not (dated.any() or half.notna().any() or unit == "h"):
+    texts = stamps.tolist()
+    before, i = _fields([text.partition(":")[0] for text in texts], _BEFORE)
+    after, j = _fields([text.partition(":")[2] for text in texts], _AFTER)
+    first, dates = before["first"].astype(float).to_numpy()[i], before["date"].replace("", np.nan)
+    second, third = (after[key].astype(float).to_numpy()[j] for key in ("second", "third"))
+    fraction = after["fraction"].fillna(".0").str.replace("[,:]", ".", regex=True).astype(float).to_numpy()[j]
+    noon = after["half"].map({"A": 0, "a": 0, "P": 12, "p": 12}).to_numpy(float)[j]
+    if np.isnan(third).all() and np.isnan(noon).all() and dates.isna().all() and unit != "h":
         if not (fraction.any() or unit == "min"):
             raise ValueError("11:30 may be hh:mm or mm:ss: add which to the header, in brackets")
         return _unwrapped(60 * first + second + fraction, 3600)
-    hours = np.where(half.notna(), first % 12 + 12 * half.isin(["P"]), first)
+    hours = np.where(np.isnan(noon), first, first % 12 + noon)
     seconds = 3600 * hours + 60 * second + np.nan_to_num(third) + fraction
-    return seconds + _dates(parts["date"].where(dated)) if dated.any() else _unwrapped(seconds, _DAY)
+    return _unwrapped(seconds, _DAY) if dates.isna().all() else seconds + _dates(dates)[i]
+
+
+def _fields(texts: list[str], pattern: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """Those of each distinct text, and each text's row among them. A long log repeats most of its texts."""
+    index, distinct = pd.factorize(np.array(texts, object))
+    return pd.Series(distinct, dtype=object).str.extract(pattern), index
 
 
 def _unwrapped(seconds: np.ndarray, period: float) -> np.ndarray:

@@ -41,9 +41,8 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     for numbers in (2, 1):  # a list of sensors may have one number a row, but so has many a title
         is_row = [_is_row(cells, numbers) for _, cells in filled]
         starts = [n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])]
-        if layouts := [_layout(lines, filled, n, separator) for n in starts]:
-            break
-    layouts = [one for one in layouts if numbers == 2 or any(map(is_known, one.headers))]
+        found = [_layout(lines, filled, n, separator) for n in starts]
+        layouts += [one for one in found if numbers == 2 or any(map(is_known, one.headers))]
     if not layouts:
         return None
     # Settings above the table are rows of numbers too, under no known names.
@@ -79,19 +78,15 @@ def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, s
     count = len(first) if separator == SPACES else max(i for i, cell in enumerate(first) if cell) + 1
     above = [(i, _header_cells(lines[i], separator, count)) for i, _ in filled[max(n - 4, 0) : n]]
     headers, header_line = numbered(count), start
-    named = [k for k, (_, cells) in enumerate(above) if sum(map(is_known, cells)) >= 2]
-    full = [
-        k for k, (i, cells) in enumerate(above) if _is_full(cells, count, SPACES != separator in lines[i])
-    ]
-    if named or full:
-        k = max(named, key=lambda k: (sum(map(is_known, above[k][1])), k)) if named else full[-1]
-        if not named and k - 1 in full and _is_units(above[k][1]):
-            k -= 1
-        if separator != SPACES or len(above[k][1]) == count or all(map(is_known, above[k][1])):
-            header_line, headers = above[k]
-            if k + 1 < len(above) and _is_units(units := above[k + 1][1]):
-                headers = _with_units(headers, units)
-            start = _after_notes(filled[:n], header_line, start)
+    is_full = [_is_full(cells, count, SPACES != separator in lines[i]) for i, cells in above]
+    k = _header_row([cells for _, cells in above], is_full, count)
+    if k is not None and (
+        separator != SPACES or len(above[k][1]) == count or all(map(is_known, above[k][1]))
+    ):
+        header_line, headers = above[k]
+        if k + 1 < len(above) and _is_units(units := above[k + 1][1]):
+            headers = _with_units(headers, units)
+        start = _after_notes(filled[:n], header_line, start)
     while headers and not headers[-1]:
         headers = headers[:-1]
     rows = [cells for _, cells in filled[n:]]
@@ -100,10 +95,25 @@ def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, s
     return Layout(separator, decimal, headers, header_line, start, first, max(map(len, [headers, *rows])))
 
 
+def _header_row(rows: list[list[str]], is_full: list[bool], count: int) -> int | None:
+    """Of the rows above the numbers, the one with the most known names or else the last full one."""
+    known = [sum(map(is_known, cells)) for cells in rows]
+    full = [k for k in range(len(rows)) if is_full[k] and not (k and is_full[k - 1] and _is_units(rows[k]))]
+    # A line of settings, such as "Date, 2 May, Time, 11:30", has known names too.
+    is_setting = [any(map(is_clock, cells)) or 2 * sum(map(bool, cells)) <= count for cells in rows]
+    named = [k for k in range(len(rows)) if known[k] >= 2 and not (full and is_setting[k])]
+    return max(named, key=lambda k: (known[k], k)) if named else max(full, default=None)
+
+
 def _is_full(cells: list[str], count: int, is_delimited: bool) -> bool:
     """Whether a line names every column. One that numbers the rows may go without a name."""
     is_wide = len(cells) == count or (len(cells) > count and is_delimited)
-    return is_wide and all(cells[1:count]) and not is_number(cells[0]) and not is_clock(cells[0])
+    return (
+        is_wide
+        and cells[:count].count("") <= (count > 2 or not cells[0])
+        and not is_number(cells[0])
+        and not is_clock(cells[0])
+    )
 
 
 def _after_notes(filled: list[tuple[int, list[str]]], header_line: int, start: int) -> int:
@@ -114,14 +124,15 @@ def _after_notes(filled: list[tuple[int, list[str]]], header_line: int, start: i
 def _header_cells(line: str, separator: str, count: int) -> list[str]:
     line = line.lstrip("#% ")
     if separator != SPACES and (separator in line or count == 1):
-        return [cell.lstrip("#% ") for cell in split(line, separator)]
+        return [cell.lstrip("#% ") or cell for cell in split(line, separator)]
     ways = [_SPACED_HEADER.findall(line), re.split(r"\s{2,}|\t", line.strip()), split(line, ",")]
     ways.append(re.findall(r"\S[^\[]*\[[^\]]*\]", line))  # names of several words, each before its unit
     return [cell.strip('", ') for cell in next((way for way in ways if len(way) == count), ways[0])]
 
 
 def _is_units(cells: list[str]) -> bool:
-    return any(header_unit(cell.strip("()[]")) for cell in cells) and not any(map(is_number, cells))
+    units = [cell.strip("()[]") for cell in cells]
+    return any(unit == "-" or header_unit(unit) for unit in units) and not any(map(is_number, cells))
 
 
 def _with_units(names: list[str], units: list[str]) -> list[str]:

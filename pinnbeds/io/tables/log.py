@@ -62,7 +62,8 @@ class Log:
         return None
 
     def numbers(self, column: int, strict: bool = True) -> np.ndarray:
-        return np.concatenate([cells.numbers(column, strict) for cells in self.parts])
+        values = np.concatenate([cells.numbers(column, strict) for cells in self.parts])
+        return np.where(np.isinf(values), np.nan, values)
 
     def text(self, column: int) -> np.ndarray:
         return np.concatenate([cells.text(column) for cells in self.parts])

@@ -1,4 +1,4 @@
-"""CFD-Post's CSV export: blocks of points under [Data], which a list of their faces or lines may follow."""
+"""CFD-Post's CSV export: blocks of points under [Data], which [Faces] or [Lines] may follow."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,7 @@ _NO_POINTS = re.compile(r'(?ms)^"?\[(Faces|Lines|Elements)\].*?(?=^"?\[(Name|Dat
 
 def read(path: Path, settings: Settings) -> list[Sheet] | None:
     opener = partial(open_text, path, settings.encoding)
-    if not any(re.match(r'"?\[Data\]', line) for line in head(opener)):
+    if not any(re.match(r'"?\[(Name|Data)\]', line) for line in head(opener)):
         return None
     limits.check_bytes(path, path.stat().st_size, limits.MAX_TEXT_BYTES)
     with opener() as file:
