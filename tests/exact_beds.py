@@ -76,6 +76,48 @@ def dispersing_tube():
     return Exact(bed, truth, lambda r, y: bessel_tube(r, y, across, along, 90.0), ("conductivity",))
 
 
+def wall_law():
+    law = 40 + 0.3 * KF / 0.004 * (RHO * 0.6 * 0.004 / MU) ** 0.6
+    truth = {
+        "conductivity": 0.7,
+        "wall_coefficient": 40.0,
+        "wall_nusselt_factor": 0.3,
+        "wall_nusselt_exponent": 0.6,
+    }
+    given = "wall_coefficient", "wall_nusselt_factor"
+    return Exact(dispersing_tube().case, truth, lambda r, y: bessel_tube(r, y, 0.7, 0.7, law), given)
+
+
+def two_temperatures():
+    """Heat is made in the solid and conducted along it, and the fluid carries it off. Sensors read the solid."""
+    capacity, k, h, q, length = RHO * 0.1 * CP, 2.0, 4e3, 0.6 * 1e5, 0.2
+    bed = case(
+        TUBE, walls__outer="adiabatic", bed__porosity=0.4, inlet__velocity="0.1 m/s", data__phase="solid"
+    )
+    rates = np.roots([k, k * h / capacity, -h])
+    starts = np.where(rates > 0, length, 0.0)
+
+    def modes(y):
+        """Of the solid's temperature. The fluid's are these over 1 + capacity rate / h."""
+        return np.exp(rates * (np.asarray(y)[..., None] - starts))
+
+    sizes = np.linalg.solve([rates * modes(0.0), rates * modes(length)], [-q / capacity] * 2)
+    fluid = 293 - (sizes / (1 + capacity * rates / h)) @ modes(0.0)
+    truth = {"conductivity": k, "exchange_coefficient": h, "heat_source": 1e5}
+    return Exact(
+        bed, truth, lambda r, y: fluid + q / h + q * y / capacity + modes(y) @ sizes, ("heat_source",)
+    )
+
+
+def two_temperatures_across():
+    """A solid that does not conduct takes the temperature of the fluid, which disperses across the tube."""
+    bed = case(TUBE, bed__pebble_diameter="4 mm")
+    truth = {"conductivity": 0.0, "dispersion": 0.25, "exchange_coefficient": 1e5, "wall_coefficient": 90.0}
+    across = 0.25 * RHO * 0.6 * CP * 0.004
+    given = "conductivity", "exchange_coefficient"
+    return Exact(bed, truth, lambda r, y: bessel_tube(r, y, across, 1e-4, 90.0), given)
+
+
 def held_series(width, length, capacity, k, biot):
     """A slab held at 293 K at its inlet, with a left wall at 373 K behind a resistance, and symmetry."""
     roots = (np.arange(400) + 0.5) * np.pi
@@ -156,6 +198,15 @@ def inertial_drop():
     return Exact(bed, truth, lambda r, y: gradient * (0.2 - y), ("forchheimer",), "p")
 
 
+def narrow_tube():
+    """Eisfeld and Schnitzlein's two factors, for a tube of five pebbles across."""
+    bed = case(TUBE, walls__outer="adiabatic", bed__pebble_diameter="10 mm", bed__porosity=0.4)
+    a, b = 1 + 2 / (3 * 5 * 0.6), ((1.15 / 25 + 0.87) / 0.87) ** 2
+    gradient = MU * 0.6 / 1e-7 * a**2 + 1.5e3 * RHO * 0.6**2 * a / b
+    truth = {"permeability": 1e-7, "forchheimer": 1.5e3, "wall_drag": 1.0}
+    return Exact(bed, truth, lambda r, y: gradient * (0.2 - y), ("permeability", "forchheimer"), "p")
+
+
 def warming_gas():
     """Helium that warms linearly, with too little conduction to matter, has a drag that goes as T^1.66."""
     bed = case(TUBE, fluid=None, walls__outer="adiabatic", bed__porosity=0.4, inlet__velocity="1 m/s")
@@ -176,6 +227,9 @@ BEDS = [
     open_sections,
     jacketed_tube,
     dispersing_tube,
+    wall_law,
+    two_temperatures,
+    two_temperatures_across,
     held_slab,
     resisting_wall,
     rod_heater,
@@ -183,5 +237,6 @@ BEDS = [
     heated_box,
     decaying_source,
     inertial_drop,
+    narrow_tube,
     warming_gas,
 ]

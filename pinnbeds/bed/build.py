@@ -27,15 +27,22 @@ def require_parameters(case: Case, settings: BedCase, bed: Bed, otherwise: str, 
         "permeability": pressure,
         "conductivity": bed.thermal,
         "wall_coefficient": bed.shares_coefficient and "wall_nusselt_factor" not in named,
+        # Heat from a wall enters the fluid, which spreads it by dispersion alone.
+        "dispersion": "exchange_coefficient" in named and "x" in bed.axes and not bed.stagnant,
         "heat_capacity": settings.initial is not None,
     }
+    if "exchange_coefficient" in named and bed.stagnant and bed.thermal:
+        raise case.error(
+            "", "with no flow, solid and fluid have one temperature: remove exchange_coefficient"
+        )
     keys = {PARAMETERS[name].key: "" for name in needed if needed[name]}
     for name in (name for name in PARAMETERS if name in named and settings.values.get(name) != 0):
         keys = dict.fromkeys(PARAMETERS[name].needs, f", since {name} needs it") | keys
     for key, reason in keys.items():
         if parameter := next((p for p in PARAMETERS.values() if p.key == key), None):
             if parameter.name not in named:
-                raise case.error(key, f"missing: give its value in {parameter.unit}{otherwise}")
+                unit = f" in {parameter.unit}" if parameter.unit else ""
+                raise case.error(key, f"missing: give its value{unit}{otherwise}")
         elif settings.entry(key) is None:
             raise case.error(key, f"missing: add it{reason}")
 

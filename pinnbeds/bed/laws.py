@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ANY_PERMEABILITY = 1e-9
 """Stands in where no pressure is wanted, since Darcy's velocities do not depend on it."""
+NUSSELT_EXPONENT = 0.75
 _EXCHANGING = 'write the wall as { ambient = "373 K" }'
 
 _TABLE = (
@@ -38,6 +39,16 @@ _TABLE = (
         possible=(0, 1e11),
         acts=lambda bed: not bed.stagnant,
         needs=("parameters.permeability",),
+    ),
+    Parameter(
+        "wall_drag",
+        "",
+        "Scales Eisfeld and Schnitzlein's drag of the walls, for which it is 1",
+        "pressure drops in beds of several widths",
+        scale=lambda t: 1.0,
+        possible=(0, 10),
+        acts=lambda bed: not bed.stagnant and not all(wall.symmetry for wall in bed.walls),
+        needs=("parameters.permeability", "bed.pebble_diameter", "bed.porosity"),
     ),
     Parameter(
         "conductivity",
@@ -80,6 +91,7 @@ _TABLE = (
         "Adds this times G c_p d to the conductivity across the flow",
         "temperatures across the bed at several flow rates",
         scale=lambda t: 0.1,
+        start=1.0,
         possible=(0, 10),
         acts=lambda bed: bed.thermal and not bed.stagnant and "x" in bed.axes,
         needs=("bed.pebble_diameter",),
@@ -100,7 +112,9 @@ _TABLE = (
         "Between the bed and the `ambient` of each wall that has no `coefficient` of its own",
         "temperatures at several distances from the wall",
         scale=lambda t: (
-            3 * t.conductivity / t.bed.width if "x" in t.bed.axes else 1 / t.bed.length * t.bed.width
+            3 * t.conductivity / t.bed.width
+            if "x" in t.bed.axes or t.bed.stagnant
+            else 0.1 * t.carried * t.bed.width / t.bed.length
         ),
         possible=(0, 1e6),
         acts=lambda bed: bed.shares_coefficient,
@@ -108,6 +122,30 @@ _TABLE = (
         zero_allowed=True,
         absent=None,
         remedy=_EXCHANGING,
+    ),
+    Parameter(
+        "wall_nusselt_factor",
+        "",
+        "Adds this times (k_fluid / d) Re^exponent to `wall_coefficient`, with Re = G d / μ",
+        "temperatures at several distances from the wall, at several flow rates",
+        scale=lambda t: 0.2,
+        start=1.0,
+        possible=(0, 100),
+        acts=lambda bed: bed.shares_coefficient and not bed.stagnant,
+        needs=("bed.pebble_diameter",),
+        remedy=_EXCHANGING,
+    ),
+    Parameter(
+        "wall_nusselt_exponent",
+        "",
+        f"That exponent; {NUSSELT_EXPONENT} by default",
+        "temperatures near the wall over a wide range of flow rates",
+        scale=lambda t: NUSSELT_EXPONENT,
+        possible=(0, 2),
+        acts=lambda bed: bed.shares_coefficient and not bed.stagnant,
+        sign="positive",
+        absent=lambda parameters: NUSSELT_EXPONENT,
+        needs=("parameters.wall_nusselt_factor",),
     ),
     Parameter(
         "wall_resistance",
@@ -137,6 +175,31 @@ _TABLE = (
         needs=("bed.porosity",),
         section="bed",
     ),
+    Parameter(
+        "exchange_coefficient",
+        "W/(m^3 K)",
+        "Gives solid and fluid a temperature each, and passes heat between them, per volume of bed",
+        "temperatures through a sharp front at several flow rates, or those of both solid and fluid",
+        scale=lambda t: 10 * t.carried / t.bed.length or 100 * t.conductivity / t.bed.width**2,
+        possible=(1e-2, 1e12),
+        acts=lambda bed: bed.thermal and not bed.stagnant,
+        sign="positive",
+        absent=None,
+    ),
+    Parameter(
+        "heat_capacity",
+        "J/(kg K)",
+        "Of the pebbles' material",
+        "temperatures along a moving front, with an accurate flow rate",
+        scale=lambda t: 900.0,
+        possible=(30, 2e4),
+        acts=lambda bed: bed.initial_temperature is not None,
+        sign="positive",
+        absent=None,
+        needs=("solid.density",),
+        remedy="a steady bed stores no heat: add [initial] for a transient",
+        section="solid",
+    ),
 )
 PARAMETERS = {parameter.name: parameter for parameter in _TABLE}
 
@@ -149,7 +212,17 @@ def drag(s: "State") -> tuple[Any, Any]:
     p, fluid = s.parameters, s.bed.fluid
     density = fluid.density(s.T)
     viscous = fluid.viscosity(s.T) / p.get("permeability", ANY_PERMEABILITY) / density
-    return viscous, p["forchheimer"] / density if "forchheimer" in p else None
+    inertial = p["forchheimer"] / density if "forchheimer" in p else None
+    if "wall_drag" in p:
+        # Eisfeld and Schnitzlein (2001) for spheres, with four times the area over the wetted perimeter as
+        # the bed's diameter. Their second factor is taken relative to its value in an endless bed.
+        bed = s.bed
+        wetted = sum(bed.surface(end) for end in (0, -1) if not bed.walls[end].symmetry)
+        narrowness = p["wall_drag"] * (bed.pebble_diameter or 0.0) * wetted / 4
+        rubbed = 1 + 2 * narrowness / (3 * bed.solid_share)
+        viscous = viscous * rubbed**2
+        inertial = None if inertial is None else inertial * rubbed / (1 + 1.15 / 0.87 * narrowness**2) ** 2
+    return viscous, inertial
 
 
 def conductivities(s: "State", field: str = "T") -> "Vector":
@@ -162,7 +235,10 @@ def conductivities(s: "State", field: str = "T") -> "Vector":
     if "conductivity_slope" in p:
         rise = p["conductivity_slope"] * (T - s.bed.reference_temperature)
         across, along = across + rise, along + rise
-    found = {"x": across, "y": along}
+    # Where solid and fluid have a temperature each, the one conducts and the other disperses.
+    if field == "T_solid":
+        return {"x": across, "y": along}
+    found = dict.fromkeys("xy", 0.0) if "exchange_coefficient" in p else {"x": across, "y": along}
     for axis, name in (("x", "dispersion"), ("y", "axial_dispersion")):
         if name in p:
             mixing = abs(s.bed.mass_flux) * (s.bed.pebble_diameter or 0.0) * s.bed.fluid.heat_capacity(T)
@@ -172,7 +248,15 @@ def conductivities(s: "State", field: str = "T") -> "Vector":
 
 def wall_coefficient(s: "State", wall: "Wall") -> Any:
     """Between the bed and a wall's ambient."""
-    return s.parameters.get("wall_coefficient", 0.0) if wall.coefficient is None else wall.coefficient
+    if wall.coefficient is not None:
+        return wall.coefficient
+    p, fluid, diameter = s.parameters, s.bed.fluid, s.bed.pebble_diameter or 0.0
+    coefficient = p.get("wall_coefficient", 0.0)
+    if "wall_nusselt_factor" in p and not s.bed.stagnant:
+        reynolds = (abs(s.bed.mass_flux) + 1e-30) * diameter / fluid.viscosity(s.T)
+        nusselt = p["wall_nusselt_factor"] * reynolds ** p.get("wall_nusselt_exponent", NUSSELT_EXPONENT)
+        coefficient = coefficient + nusselt * fluid.conductivity(s.T) / diameter
+    return coefficient
 
 
 def wall_resistance(s: "State") -> Any:

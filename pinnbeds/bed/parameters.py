@@ -38,7 +38,7 @@ class Parameter:
     measurement: str
     """What determines it."""
     scale: Callable[[Typical], float]
-    """A positive parameter starts here and trains as a logarithm. Others start at zero, in these steps."""
+    """A positive parameter starts here and trains as a logarithm. Others train in steps of this."""
     possible: tuple[float, float]
     """No packed bed has a value outside this."""
     acts: Callable[["Bed"], bool]
@@ -46,6 +46,8 @@ class Parameter:
     sign: Literal["positive", "not negative", "any"] = "not negative"
     zero_allowed: bool = False
     """Whether a case may state a positive parameter as zero."""
+    start: float = 0.0
+    """The share of its scale at which one that may vanish starts."""
     small: float = 0.1
     """The share of its scale below which a value that may vanish is as good as zero."""
     absent: Callable[[Parameters], float] | None = lambda parameters: 0.0

@@ -108,7 +108,7 @@ def read_study(case: Case) -> Study:
         require_parameters(case, c.settings, c.bed, ", or list it under [unknowns]", pressure)
     for parameter in map(PARAMETERS.__getitem__, study.bounds):
         if parameter.remedy and not any(map(parameter.acts, beds)):
-            raise case.error(f"unknowns.{parameter.name}", f"no wall uses it: {parameter.remedy}")
+            raise case.error(f"unknowns.{parameter.name}", f"nothing uses it: {parameter.remedy}")
     for end in END_NAMES:
         if settings.entry(f"walls.{end}") and not any(bed.stagnant for bed in beds):
             raise case.error(

@@ -25,7 +25,7 @@ def typical(study: Study, found: Mapping[str, float] | None = None) -> Typical:
 
 
 def shared_unknowns(study: Study) -> list[Unknown]:
-    """Positive quantities train as logarithms. Those that may vanish train linearly from zero."""
+    """Positive quantities train as logarithms. Those that may vanish train linearly."""
     sizes, found = typical(study), []
     for name, (low, high) in study.bounds.items():
         parameter = PARAMETERS[name]
@@ -33,7 +33,8 @@ def shared_unknowns(study: Study) -> list[Unknown]:
         if parameter.sign == "positive":
             found.append(Unknown(name, min(max(scale, low), high), None, (low, high)))
         else:
-            found.append(Unknown(name, min(max(0.0, low), high), scale, (low, high), parameter.small * scale))
+            start = min(max(parameter.start * scale, low), high)
+            found.append(Unknown(name, start, scale, (low, high), parameter.small * scale))
     return found
 
 

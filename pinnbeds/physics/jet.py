@@ -110,7 +110,9 @@ class Jet:
     def __rtruediv__(self, other: Any) -> "Jet":
         return _composed(self, lambda u: 1 / u, lambda f: -f * f) * other
 
-    def __pow__(self, n: float) -> "Jet":
+    def __pow__(self, n: Any) -> "Jet":
+        if isinstance(n, Jet):  # a parameter, which does not vary in space
+            return _composed(self, lambda u: u**n.value, lambda f: n * f / self)
         return self * self if n == 2 else _composed(self, lambda u: u**n, lambda f: n * f / self)
 
     def __rpow__(self, base: float) -> "Jet":

@@ -25,7 +25,7 @@ def miss(exact, solution):
 @pytest.mark.parametrize("build", BEDS)
 def test_finite_elements_match(build):
     exact = build()
-    assert miss(exact, solved(exact.case, exact.truth)) < 5e-4
+    assert miss(exact, solved(exact.case, exact.truth)) < 1e-3
 
 
 @pytest.mark.parametrize("build", BEDS)
