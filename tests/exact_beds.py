@@ -89,7 +89,7 @@ def wall_law():
 
 
 def two_temperatures():
-    """Heat is made in the solid and conducted along it, and the fluid carries it off. Sensors read the solid."""
+    """The solid makes and conducts heat, and the fluid carries it off. Sensors read the solid."""
     capacity, k, h, q, length = RHO * 0.1 * CP, 2.0, 4e3, 0.6 * 1e5, 0.2
     bed = case(
         TUBE, walls__outer="adiabatic", bed__porosity=0.4, inlet__velocity="0.1 m/s", data__phase="solid"

@@ -1,22 +1,22 @@
 """A stored bed, restored and evaluated at new points."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pinnbeds.bed.build import read_bed, with_local_density
 from pinnbeds.bed.case import BedCase
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.network.paper_network import PaperNetwork
 from pinnbeds.bed.network.trained import Trained
 from pinnbeds.bed.observables import KINDS, mapped
 from pinnbeds.bed.readings.points import read_points
+from pinnbeds.bed.stored import Stored
 from pinnbeds.errors import InputError
 from pinnbeds.io.arrays import under
-from pinnbeds.io.case import Case, suggestion
+from pinnbeds.io.case import suggestion
 from pinnbeds.io.result import Result
 
 
@@ -39,13 +39,8 @@ class Predictor:
         if name not in names:
             remedy = suggestion(name, names)
             raise InputError(f"condition: name one that was fitted, as --set condition=NAME: {remedy}")
-        stored = result.summary["conditions"][name]
-        case = Case(Path("summary.json"), (("summary.json", stored["case"]),))
-        settings = case.validate(BedCase)
-        bed = read_bed(case, settings, stored["measured_temperatures"])
-        bed = with_local_density(case, settings, bed, stored["apparent_pressure_drop"] or 0.0)
-        excess = stored.get("pressure_excess", 0.0)
-        bed = replace(bed, reference_temperature=stored["reference_temperature"], pressure_excess=excess)
+        stored = Stored.of(result.summary, name)
+        settings, bed = stored.settings, stored.bed
         arrays = under(str(names.index(name)), result.model)
         network = (
             PaperNetwork.restore(arrays)
@@ -55,11 +50,11 @@ class Predictor:
         has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
         phases = [kind for kind in mapped(bed, network.parameters) if kind.startswith("T_")]
         kinds = *["p"] * has_pressure, "T", *phases, *("u", "v", "rho") * (settings.fluid is not None)
-        return cls(settings, bed, network, kinds, stored.get("axes", []))
+        return cls(settings, bed, network, kinds, result.summary["conditions"][name].get("axes", []))
 
     def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
         """For points in the frame of the case's own data files."""
-        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes).values()
+        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes, self.bed.axes).values()
         return self.at(x, y, str(source) if isinstance(source, Path) else "points")
 
     def at(self, x: np.ndarray, y: np.ndarray, name: str = "points") -> pd.DataFrame:
