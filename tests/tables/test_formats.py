@@ -260,6 +260,8 @@ def test_one_column_for_each_time(tmp_path):
     with pytest.raises(InputError, match=r'2 time steps.*step = "t=0\.5"'):
         read_table(path, "xyT")
     assert read_with(path, "xyT", Settings(step="t = 0.5")).si("T") == [400]
+    table = read_with(path, ["x", "T", "time"], Settings(step="all"))
+    assert [column.values.tolist() for column in table.columns.values()] == [[1, 1], [300, 400], [0, 0.5]]
 
 
 def test_columns_by_name_and_number(tmp_path):

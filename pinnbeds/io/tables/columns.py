@@ -83,6 +83,7 @@ def _only(sheet: Sheet, key: str, found: list[int], settings: Settings) -> int:
         last = [*steps.values()][-1]
         fault = f"{key} has one column for each of {len(found)} time steps or parameter values"
         remedy = settings.remedy("step", last, "export it alone")
+        remedy += ', or step = "all" for a transient' if settings.section else ""
         raise AmbiguousError(f"{sheet.name}: {fault}: for the last, {remedy}", "step", last)
     headers = [sheet.headers[i] for i in found]
     first = headers[0] if len(set(headers)) == len(headers) else found[0] + 1

@@ -90,10 +90,10 @@ class Log:
             raise
         except ValueError as fault:
             raise InputError(f"{self.name}: column {header!r}: {fault}") from None
-        for row in np.flatnonzero(np.isnan(seconds)):
+        for row in np.flatnonzero(np.isnan(seconds)).tolist():
             if not is_blank(text[row]):
-                fault = f"{text[row][:40]!r} in column {header!r} is not a time"
-                raise InputError(f"{self.place(row)}: {fault}: correct or empty the cell")
+                cell = f"{text[row][:40]!r} in column {header!r}"
+                raise InputError(f"{self.place(row)}: {cell} is not a time: correct or empty the cell")
         return seconds
 
     def _first(self, column: int) -> str:

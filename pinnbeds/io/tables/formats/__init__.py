@@ -36,7 +36,8 @@ def open_sheets(path: Path, settings: Settings) -> list[Sheet]:
     if not path.is_file():
         raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}: check the path")
     sheets = next(filter(None, (read(path, settings) for read in READERS)), None) or read_text(path, settings)
-    return [with_conventions(sheet) for sheet in sheets]
+    sheets = [with_conventions(sheet) for sheet in sheets]
+    return [comsol.over_time(sheet) for sheet in sheets] if settings.step == "all" else sheets
 
 
 def with_conventions(sheet: Sheet) -> Sheet:
