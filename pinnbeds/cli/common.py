@@ -10,7 +10,11 @@ from typing import Any
 
 import click
 
-from pinnbeds.progress import Progress
+from pinnbeds.progress import Counted, Progress
+from pinnbeds.report.formats import FORMATS
+
+_SETTLING = 1.0
+"""Seconds before a pace means anything."""
 
 
 def _settings(ctx: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -37,32 +41,72 @@ overrides_option = settings_option(
     "overrides", "Override a key of the case, as 'inlet.velocity=0.1 m/s'. KEY= removes it. Repeatable."
 )
 seed_option = click.option("--seed", type=int, default=0, show_default=True, help="The random seed.")
+formats_option = click.option(
+    "--format",
+    "formats",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    multiple=True,
+    help="Also save the figures in this format. Repeatable.",
+)
+
+
+class Countdown:
+    """The time left, from the pace since the count under way began."""
+
+    def __init__(self) -> None:
+        self.began, self.first, self.last = 0.0, math.inf, math.inf
+
+    def left(self, message: str) -> str:
+        if not isinstance(message, Counted):
+            return ""
+        share, now = message.done / (message.total or 1), time.monotonic()
+        if share < self.last - 0.5:
+            self.began, self.first = now, share
+        self.last = share
+        if now - self.began < _SETTLING or not self.first < share < 1:
+            return ""
+        seconds = (now - self.began) * (1 - share) / (share - self.first)
+        return f"about {math.ceil(seconds)} s left" if seconds < 100 else f"about {seconds / 60:.0f} min left"
 
 
 @contextlib.contextmanager
 def live_progress() -> Iterator[Progress]:
-    """Show the latest message on a terminal. A log gets at most one line a second."""
+    """Show the latest message on a terminal, with a bar and the time left. A log gets a line a second."""
+    countdown = Countdown()
     if sys.stderr.isatty():
+        from rich import progress as parts
         from rich.console import Console
-        from rich.progress import Progress as Display
-        from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
+        from rich.table import Column
 
-        columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+        columns = (
+            parts.TimeElapsedColumn(),
+            parts.BarColumn(20),
+            parts.TextColumn("{task.fields[left]}"),
+            parts.TextColumn("{task.description}", markup=False, table_column=Column(ratio=1, no_wrap=True)),
+        )
         # A copy of the descriptor keeps the display alive while TensorFlow's import is silenced.
-        with (
-            open(os.dup(sys.stderr.fileno()), "w", encoding=sys.stderr.encoding) as screen,
-            Display(*columns, console=Console(file=screen), transient=True, refresh_per_second=5) as display,
-        ):
-            task = display.add_task("starting", total=None)
-            yield lambda message: display.update(task, description=message)
+        with open(os.dup(sys.stderr.fileno()), "w", encoding=sys.stderr.encoding) as screen:
+            console = Console(file=screen)
+            with parts.Progress(*columns, console=console, transient=True, expand=True) as display:
+                display.add_task("starting", total=None, left="")
+                task = display.tasks[0]
+
+                def draw(message: str) -> None:
+                    # Without a total the bar pulses. Progress.update cannot take one away again.
+                    count = (message.done, message.total) if isinstance(message, Counted) else (0, None)
+                    task.completed, task.total = count
+                    task.description, task.fields["left"] = message, countdown.left(message)
+
+                yield draw
         return
 
     shown = -math.inf
 
     def log(message: str) -> None:
         nonlocal shown
+        left = countdown.left(message)
         if time.monotonic() - shown >= 1:
             shown = time.monotonic()
-            click.echo(message, err=True)
+            click.echo(f"{message} ({left})" if left else message, err=True)
 
     yield log

@@ -3,7 +3,7 @@
 import base64
 import json
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,11 @@ import pandas as pd
 
 from pinnbeds.io.outputs import Stage, file_name
 from pinnbeds.io.result import Result
-from pinnbeds.report.text import TextTable, number, summary_tables, verdict, words
+from pinnbeds.report import text
+from pinnbeds.report.answer import answers, next_steps
+from pinnbeds.report.formats import checked_formats
+from pinnbeds.report.text import TextTable, number, words
+from pinnbeds.report.typeset import typeset
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,26 +34,42 @@ _SHOWN_ELSEWHERE = {
     "verification",
     "headline",
     "conditions",
+    "forecast",
+    "next",
+    "accuracies",
 }
 
 
 def summary_html(summary: dict[str, Any]) -> str:
-    return render("summary.html", summary=summary, verdict=verdict(summary), results=summary_tables(summary))
+    return render("summary.html", **_lead(summary))
 
 
-def write_page(result: Result, figures: Figures, stage: Stage) -> None:
+def _lead(summary: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "summary": summary,
+        "verdict": text.verdict(summary),
+        "answers": {"Forecast": answers(summary, "forecast"), "Answer": answers(summary, "parameters")},
+        "steps": next_steps(summary),
+        "notes": text.notes(summary),
+        "checks": text.check_table(summary),
+        "scores": text.score_table(summary),
+    }
+
+
+def write_page(result: Result, figures: Figures, stage: Stage, formats: str | Sequence[str] = ()) -> None:
     """Write each figure as a file, and the page with all of them inside it."""
     details = {name: value for name, value in result.summary.items() if name not in _SHOWN_ELSEWHERE}
     record = {"run": {name: value for name, value in details.items() if not isinstance(value, dict)}}
     record |= {name: value for name, value in details.items() if isinstance(value, dict) and value}
+    tables = {words(name): as_table(t) for name, t in result.tables.items() if 0 < len(t) <= _MOST_ROWS}
+    if accuracies := result.summary.get("accuracies"):
+        tables = {"accuracies": TextTable(["Of", "Standard deviation", "Origin"], accuracies)} | tables
     page = render(
         "run.html",
         title=result.summary.get("name", ""),
-        summary=result.summary,
-        verdict=verdict(result.summary),
-        results=summary_tables(result.summary),
-        pictures=write_figures(figures, stage),
-        tables={words(name): as_table(t) for name, t in result.tables.items() if 0 < len(t) <= _MOST_ROWS},
+        **_lead(result.summary),
+        pictures=write_figures(figures, stage, formats),
+        tables=tables,
         record={
             words(name).capitalize(): TextTable(["Key", "Value"], _flattened(part))
             for name, part in record.items()
@@ -69,21 +89,22 @@ def page_files(folder: Path) -> list[str]:
     ]
 
 
-def write_figures(figures: Figures, stage: Stage) -> list[dict[str, str]]:
+def write_figures(figures: Figures, stage: Stage, formats: str | Sequence[str] = ()) -> list[dict[str, str]]:
     """Save the figures, and return each one's name, caption and image for a page."""
-    from pinnbeds.report.style import png
+    from pinnbeds.report.style import png, vector
 
-    pictures = []
+    pictures, formats = [], checked_formats(formats)
     for name, draw in figures.items():
         try:
             figure = draw()
-            image = png(figure)
+            images = {"png": png(figure)} | {suffix: vector(figure, suffix) for suffix in formats}
         except Exception as error:  # a figure must not cost the training that it shows
             warnings.warn(f"the figure {name} could not be drawn: {error!r}", stacklevel=1)
             continue
-        stage.free_path(file_name(name.removesuffix(".png"), ".png")).write_bytes(image)
-        caption = str(figure.get_label())
-        pictures.append({"name": words(name), "caption": caption, "data": base64.b64encode(image).decode()})
+        for suffix, image in images.items():
+            stage.free_path(file_name(name.removesuffix(".png"), f".{suffix}")).write_bytes(image)
+        caption, data = str(figure.get_label()), base64.b64encode(images["png"]).decode()
+        pictures.append({"name": words(name), "caption": caption, "data": data})
         figure.clear()  # frees the arrays now, not when the collector finds the figure's cycles
     return pictures
 
@@ -100,7 +121,15 @@ def render(template: str, **values: Any) -> str:
 @cache
 def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader("pinnbeds.report")
-    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.filters |= {"typeset": lambda cell: typeset(str(cell)), "sentence": _sentence}
+    return templates
+
+
+def _sentence(line: str) -> str:
+    """With a capital, unless it starts with a key, a file or a symbol."""
+    first = line.partition(" ")[0].rstrip(",:")
+    return line[0].upper() + line[1:] if first.isalpha() and (len(first) > 1 or first == "a") else line
 
 
 def _flattened(node: Mapping[str, Any], prefix: str = "") -> list[list[str]]:
@@ -109,6 +138,6 @@ def _flattened(node: Mapping[str, Any], prefix: str = "") -> list[list[str]]:
         if isinstance(value, dict) and value:
             rows += _flattened(value, f"{prefix}{key}.")
         else:
-            text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else number(value)
-            rows.append([prefix + key, text])
+            cell = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else number(value)
+            rows.append([prefix + key, cell])
     return rows

@@ -1,7 +1,6 @@
 """Figures that are cheap to draw: placed by arithmetic, without pyplot or a layout pass."""
 
 import io
-import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from PIL import Image
+
+from pinnbeds.report.typeset import typeset
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 """Okabe and Ito's palette, which colour-blind readers can tell apart."""
@@ -68,11 +69,14 @@ def colour_bar(axes: Axes, image: ScalarMappable, text: str) -> None:
 
 def label(name: str, unit: str | None) -> str:
     """``name (unit)`` with raised exponents, which mathtext would take 50 ms to parse."""
-    raised = re.sub(
-        r"\^(-?\d+)", lambda m: m[1].translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")), unit or ""
-    )
     name = name.replace("_", " ")
-    return name if raised in ("", "1", "-") else f"{name} ({raised})"
+    return name if unit in (None, "", "1", "-") else f"{name} ({typeset(str(unit))})"
+
+
+def vector(figure: Figure, suffix: str) -> bytes:
+    """As PDF or SVG."""
+    figure.savefig(file := io.BytesIO(), format=suffix)
+    return file.getvalue()
 
 
 def png(figure: Figure) -> bytes:

@@ -1,5 +1,6 @@
 """A sweep's page, with Figure 6 of Wang et al. (2024) for each unknown."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -26,7 +27,7 @@ def figures(table: pd.DataFrame) -> Figures:
     return drawn
 
 
-def write_sweep_page(table: pd.DataFrame, folder: Path, stage: Stage) -> None:
+def write_sweep_page(table: pd.DataFrame, folder: Path, stage: Stage, formats: Sequence[str] = ()) -> None:
     failed = table[~table["converged"]]
     numbers = table.drop(columns=["status", "converged", "skipped", "reason"])
     units = table.attrs["units"]
@@ -38,7 +39,7 @@ def write_sweep_page(table: pd.DataFrame, folder: Path, stage: Stage) -> None:
         failures=TextTable(
             ["Case", "Status", "Reason"], failed[["case", "status", "reason"]].values.tolist()
         ),
-        pictures=write_figures(figures(table), stage),
+        pictures=write_figures(figures(table), stage, formats),
         brief=brief(table),
         everything=as_table(numbers.rename(columns=lambda name: label(name, units.get(name)))),
         pages=[

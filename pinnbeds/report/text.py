@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from pinnbeds.report.answer import Answer, answers, next_steps
+
 
 @dataclass(frozen=True)
 class TextTable:
@@ -31,30 +33,34 @@ def whereabouts(summary: dict[str, Any]) -> list[str]:
     return [f"the verified results that were here are kept in the subfolder {kept}"] if kept else []
 
 
-def summary_tables(summary: dict[str, Any]) -> list[TextTable]:
-    """The unknowns, the verification and the problem's own headline figures, where it has them."""
-    tables = [
-        TextTable(
-            ["Unknown", "Value", "Standard error", "Unit"],
-            [_parameter(name, entry) for name, entry in summary.get("parameters", {}).items()],
-        ),
-        TextTable(
-            ["Check", "Model", "Data", "Difference", "Unit"],
-            [_check(name, entry) for name, entry in summary.get("verification", {}).items()],
-        ),
-        TextTable(
-            ["Figure", "Value"], [[str(label), number(text)] for label, text in summary.get("headline", [])]
-        ),
-    ]
-    return [table for table in tables if table.rows]
+def notes(summary: dict[str, Any]) -> list[str]:
+    return [*summary.get("notes", []), *whereabouts(summary)]
+
+
+def check_table(summary: dict[str, Any]) -> TextTable:
+    rows = [_check(name, entry) for name, entry in summary.get("verification", {}).items()]
+    return TextTable(["Check", "Model", "Data", "Difference", "Unit"], [row for row in rows if any(row[1:3])])
+
+
+def score_table(summary: dict[str, Any]) -> TextTable:
+    """The problem's own headline figures."""
+    rows = [[str(label), number(text)] for label, text in summary.get("headline", [])]
+    return TextTable(["Measure", "Value"], rows)
 
 
 def as_text(summary: dict[str, Any]) -> str:
-    blocks = [f"{summary.get('name', '')} ({summary['problem']}): {verdict(summary)}"]
-    blocks += [aligned(table) for table in summary_tables(summary)]
-    remarks = [f"Why not: {reason}" for reason in summary.get("reasons", [])]
-    remarks += [f"Note: {note}" for note in summary.get("notes", []) + whereabouts(summary)]
-    return "\n\n".join(blocks + (["\n".join(remarks)] if remarks else []))
+    """The closing table of a run."""
+    leading = [
+        _answer_table(summary, *group) for group in (("forecast", "Forecast"), ("parameters", "Unknown"))
+    ]
+    blocks = [
+        f"{summary.get('name', '')} ({summary['problem']}): {verdict(summary)}",
+        "\n".join(f"Why not: {reason}" for reason in summary.get("reasons", [])),
+        *(aligned(table) for table in (*leading, check_table(summary), score_table(summary)) if table.rows),
+        "\n".join(f"Note: {note}" for note in notes(summary)),
+        "\n".join(f"Next: {step}" for step in next_steps(summary)),
+    ]
+    return "\n\n".join(filter(None, blocks))
 
 
 def aligned(table: TextTable) -> str:
@@ -71,11 +77,21 @@ def measured(value: float | None, std: float | None) -> tuple[str, str]:
     return f"{value:#.{digits}g}".rstrip("."), f"{std:#.2g}".rstrip(".")
 
 
-def _parameter(name: str, entry: dict[str, Any]) -> list[str]:
-    value, std = entry.get("value"), entry.get("std")
-    text, error = measured(value, std)
-    share = f" ({100 * std / abs(value):.2g} %)" if value and std else ""
-    return [words(name), text or "not determined", error + share, entry.get("unit") or ""]
+def _answer_table(summary: dict[str, Any], key: str, heading: str) -> TextTable:
+    rows = [_answer_row(answer) for answer in answers(summary, key)]
+    width = 5 if any(row[4] for row in rows) else 4
+    header = [heading, "Value", "Standard error", "Unit", "Mostly from"]
+    return TextTable(header[:width], [row[:width] for row in rows])
+
+
+def _answer_row(answer: Answer) -> list[str]:
+    value, error = measured(answer.value, answer.std)
+    if value and answer.limits:
+        error = f"95 % within {answer.limits}"
+    elif share := answer.relative(answer.std):
+        error += f" ({share})"
+    sources = ", ".join(f"{s} {answer.relative(answer.budget[s])}".strip() for s in answer.main_sources)
+    return [answer.name, value or answer.limits or "not determined", error, answer.unit, sources]
 
 
 def _check(name: str, entry: Any) -> list[str]:

@@ -1,0 +1,83 @@
+"""What a summary leads with: the answer, where its error comes from, and what to do next."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from pinnbeds.report.typeset import typeset, with_error
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One unknown or forecast quantity."""
+
+    name: str
+    value: float | None
+    std: float | None
+    unit: str
+    budget: dict[str, float]
+    """The standard error by source, largest first. The parts add in quadrature."""
+    interval: tuple[float | None, ...]
+    """At 95 %, where the standard error would mislead."""
+
+    @property
+    def limits(self) -> str:
+        """The interval in words, if there is one."""
+        low, high = (None if end is None else f"{end:.3g}" for end in self.interval)
+        if low and high:
+            return f"{low} to {high}"
+        return f"at least {low}" if low else f"at most {high}" if high else ""
+
+    @property
+    def printed(self) -> str:
+        if self.value is None:
+            return typeset(f"{self.limits} {self.unit}") if self.limits else "not determined"
+        text = with_error(self.value, self.std) if self.std else f"{self.value:.5g}"
+        return typeset(f"{text} {self.unit}").strip()
+
+    def relative(self, error: float | None) -> str:
+        return f"{float(f'{100 * error / abs(self.value):.2g}'):g} %" if error and self.value else ""
+
+    def share(self, source: str) -> float:
+        """Of the variance."""
+        return self.budget[source] ** 2 / sum(part**2 for part in self.budget.values())
+
+    @property
+    def main_sources(self) -> list[str]:
+        """The few that matter."""
+        return [source for source in self.budget if self.share(source) >= 0.05][:3]
+
+
+def answers(summary: dict[str, Any], key: str) -> list[Answer]:
+    """From the summary's ``parameters`` or ``forecast``."""
+    return [
+        Answer(
+            name.replace("_", " "),
+            entry.get("value"),
+            entry.get("std"),
+            "" if entry.get("unit") in (None, "1", "-") else entry["unit"],
+            dict(sorted(((s, e) for s, e in (entry.get("budget") or {}).items() if e), key=lambda p: -p[1])),
+            tuple(entry.get("interval") or (None, None)),
+        )
+        for name, entry in summary.get(key, {}).items()
+    ]
+
+
+def next_steps(summary: dict[str, Any]) -> list[str]:
+    """The problem's own advice, or else what the verdict and the budget suggest."""
+    if own := summary.get("next"):
+        return own
+    if not summary["converged"]:
+        return ["Use none of these numbers. Mend what the reasons name, and run the case again."]
+    budgeted = [
+        a for key in ("forecast", "parameters") for a in answers(summary, key) if a.budget and a.value
+    ]
+    if not budgeted:
+        return []
+    worst = max(budgeted, key=lambda answer: (answer.std or 0) / abs(answer.value or 1))
+    source, *others = worst.budget
+    rest = worst.relative(math.hypot(*(worst.budget[other] for other in others))) or "nothing"
+    return [
+        f"The least certain is {worst.name}, to {worst.relative(worst.std)}. To narrow it, start with "
+        f"its largest source of error, {source}: the rest would leave {rest}."
+    ]
