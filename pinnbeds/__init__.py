@@ -9,11 +9,23 @@ if TYPE_CHECKING:
     from pinnbeds.api.ranking import features
     from pinnbeds.api.results import Results, load
     from pinnbeds.api.running import check, run
+    from pinnbeds.api.simulating import simulate_bed
     from pinnbeds.api.sweeping import sweep
     from pinnbeds.problems import register
 
 __version__ = "0.1.0"
-__all__ = ["Results", "check", "features", "load", "new", "predict", "register", "run", "sweep"]
+__all__ = [
+    "Results",
+    "check",
+    "features",
+    "load",
+    "new",
+    "predict",
+    "register",
+    "run",
+    "simulate_bed",
+    "sweep",
+]
 
 _HOMES = {
     "Results": "api.results",
@@ -24,6 +36,7 @@ _HOMES = {
     "predict": "api.predicting",
     "register": "problems",
     "run": "api.running",
+    "simulate_bed": "api.simulating",
     "sweep": "api.sweeping",
 }
 

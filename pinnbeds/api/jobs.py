@@ -1,14 +1,15 @@
 """One case of a sweep, as a worker runs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pinnbeds
 from pinnbeds.api.fingerprint import module_hashes, source_hash
-from pinnbeds.api.running import Checked, check, solve
+from pinnbeds.api.running import Checked, read_inputs, solve
 from pinnbeds.errors import InputError, PinnbedsError
+from pinnbeds.io.case import Case
 from pinnbeds.io.outputs import is_intact
 from pinnbeds.problems import Problem, register
 from pinnbeds.progress import silent
@@ -21,9 +22,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Job:
     name: str
-    case: Path
-    overrides: Mapping[str, Any]
-    folder: Path
+    case: Case
+    folder: Path | None
     seed: int
     report: bool
     problem: Problem[Any]
@@ -51,12 +51,13 @@ def perform(job: Job) -> Outcome:
     """Run the case, unless its folder already holds the same run."""
     try:
         register(job.problem)
-        checked = check(job.case, job.overrides)
+        checked = read_inputs(job.case)
         earlier = _same_run(checked, job)
         summary = (
-            earlier or solve(checked, job.folder, job.seed, job.report, silent, lambda: _code(job)).summary
+            earlier
+            or solve(checked, job.folder, job.seed, job.report, silent, record=lambda: _code(job)).summary
         )
-        if job.report and not (job.folder / "report.html").exists():
+        if job.folder and job.report and not (job.folder / "report.html").exists():
             pinnbeds.load(job.folder).write_report()
         columns = list(job.problem.sweep_columns(summary))
     except Exception as error:  # whatever goes wrong costs only this case
@@ -75,7 +76,7 @@ def perform(job: Job) -> Outcome:
 def _same_run(checked: Checked, job: Job) -> dict[str, Any] | None:
     from pinnbeds.io.result_folder import GROUP, read_summary
 
-    if not (job.folder.is_dir() and is_intact(job.folder, GROUP)):
+    if not (job.folder and job.folder.is_dir() and is_intact(job.folder, GROUP)):
         return None
     summary = read_summary(job.folder)
     same = all(summary.get(key) == value for key, value in checked.identity(job.seed).items())

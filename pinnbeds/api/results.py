@@ -3,7 +3,7 @@
 import contextlib
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +30,6 @@ _SI = {"x": "m", "y": "m", "z": "m", "u": "m/s", "v": "m/s", "w": "m/s"}
 class Results(Result):
     """What ``run`` and ``load`` return. It prints as a table, and shows itself in Jupyter."""
 
-    folder: Path = Path()
     loaded: bool = False
     """Whether it was read from files, which somebody may have changed."""
 
@@ -88,7 +87,7 @@ class Results(Result):
         with self.in_use():
             return self.problem.evaluate(self, points, **more)
 
-    def save(self, folder: StrPath, *, report: bool = True) -> "Results":
+    def save(self, folder: StrPath, *, report: bool = True, formats: str | Sequence[str] = ()) -> "Results":
         """Write a results folder, and return the results that lie there.
 
         It replaces the folder's last run. If only that one was verified, it is kept in a folder within.
@@ -102,32 +101,37 @@ class Results(Result):
             if not self.converged and _holds_verified(folder):
                 summary["kept"] = outputs.copy_aside(folder, GROUP, "earlier-verified")
             if report:
-                saved._draw(stage)
+                saved._draw(stage, formats)
             if "write" not in (timings := summary.get("timings", {})):
                 seconds = time.perf_counter() - started
                 summary["timings"] = timings | {"write": seconds, "total": timings.get("total", 0) + seconds}
             write_summary(summary, stage)
         return saved
 
-    def write_report(self) -> Path:
-        """Draw the figures and the page into the results folder, and return the page."""
+    def write_report(self, formats: str | Sequence[str] = ()) -> Path:
+        """Draw the figures and the page into the results folder, and return the page.
+
+        Each figure is saved as PNG, and also in each of the ``formats``: ``"pdf"`` or ``"svg"``.
+        """
         from pinnbeds.report.page import page_files
 
-        with outputs.locked(self.folder):
-            if read_summary(self.folder) != self.summary:
-                raise InputError(f"{self.folder}: now holds another run: load it again")
-            files = [*FIXED_NAMES[:-1], *self.summary.get("tables", {}).values(), *page_files(self.folder)]
-            outputs.adopt(self.folder, GROUP, files)
-            outputs.check_destination(self.folder, GROUP, ["report.html"])
-            with outputs.replacing(self.folder, GROUP, keep=True) as stage:
-                self._draw(stage)
-        return self.folder / "report.html"
+        if (folder := self.folder) is None:
+            raise InputError("these results are only in memory: save(folder) writes them with their report")
+        with outputs.locked(folder):
+            if read_summary(folder) != self.summary:
+                raise InputError(f"{folder}: now holds another run: load it again")
+            files = [*FIXED_NAMES[:-1], *self.summary.get("tables", {}).values(), *page_files(folder)]
+            outputs.adopt(folder, GROUP, files)
+            outputs.check_destination(folder, GROUP, ["report.html"])
+            with outputs.replacing(folder, GROUP, keep=True) as stage:
+                self._draw(stage, formats)
+        return folder / "report.html"
 
-    def _draw(self, stage: outputs.Stage) -> None:
+    def _draw(self, stage: outputs.Stage, formats: str | Sequence[str] = ()) -> None:
         from pinnbeds.report.page import write_page
 
         with self.in_use():
-            write_page(self, self.problem.figures(self), stage)
+            write_page(self, self.problem.figures(self), stage, formats)
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
@@ -143,7 +147,8 @@ class Results(Result):
 
     def distrust(self) -> str:
         """Why the results cannot be trusted, and where verified ones were put aside for them."""
-        text = f"{self.folder}: cannot be trusted: {'; '.join(self.reasons) or 'it did not converge'}"
+        name = self.folder or self.summary.get("name")
+        text = f"{name}: cannot be trusted: {'; '.join(self.reasons) or 'it did not converge'}"
         return "; ".join([text, *whereabouts(self.summary)])
 
     def __repr__(self) -> str:

@@ -6,20 +6,23 @@ import platform
 import sys
 import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pinnbeds.api import StrPath, UntrustedWarning
 from pinnbeds.errors import InputError
-from pinnbeds.io.case import Case, read_case
+from pinnbeds.io.case import Case, CaseSource, read_case
 from pinnbeds.io.outputs import check_destination, file_hash
 from pinnbeds.io.portable import without_places
 from pinnbeds.problems import Inputs, Problem, lookup
 from pinnbeds.progress import Progress, silent
+from pinnbeds.report.formats import checked_formats
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from pinnbeds.api.results import Results
 
 _LIBRARIES = ("pinnbeds", "deepxde", "tensorflow", "numpy", "scipy", "pandas", "skfem", "sklearn")
@@ -52,36 +55,50 @@ class Checked:
         return without_places(plain(summary), self.case.folder, files)
 
 
-def check(case: StrPath, overrides: Mapping[str, Any] | None = None) -> Checked:
+def check(case: CaseSource, overrides: Mapping[str, Any] | None = None) -> Checked:
     """Validate a case and read its data, without training. Raise ``InputError`` if either is wrong."""
+    return read_inputs(read_case(case, overrides))
+
+
+def read_inputs(case: Case) -> Checked:
     started = time.perf_counter()
-    parsed = read_case(case, overrides)
-    problem = problem_of(parsed)
-    inputs = problem.read(parsed)
-    digest = hashlib.sha256("".join(file_hash(Path(file)) for file in inputs.files).encode())
-    return Checked(parsed, problem, inputs, digest.hexdigest(), time.perf_counter() - started)
+    problem = problem_of(case)
+    inputs = problem.read(case)
+    hashes = [*(file_hash(Path(file)) for file in inputs.files), *map(_frame_hash, case.frames)]
+    digest = hashlib.sha256("".join(hashes).encode())
+    return Checked(case, problem, inputs, digest.hexdigest(), time.perf_counter() - started)
+
+
+def _frame_hash(frame: "pd.DataFrame") -> str:
+    from pandas.util import hash_pandas_object
+
+    labels = repr([*frame.index.names, *frame.columns]).encode()
+    return hashlib.sha256(labels + hash_pandas_object(frame).to_numpy().tobytes()).hexdigest()
 
 
 def run(
-    case: StrPath,
+    case: CaseSource,
     out: StrPath | None = None,
     seed: int = 0,
     overrides: Mapping[str, Any] | None = None,
     *,
     report: bool = True,
+    formats: str | Sequence[str] = (),
     progress: Progress | None = None,
 ) -> "Results":
     """Train, verify and report a case.
 
-    Results go to ``out``, by default ``results`` in the case's folder. ``overrides`` lays settings
-    over the case file, as ``{"inlet.velocity": "0.1 m/s"}``. Without ``report`` the figures and
-    the page are left for later. A result that cannot be trusted is returned with ``converged``
-    false, and an ``UntrustedWarning`` gives the reasons.
+    The case is a path, or a dictionary in which DataFrames may stand for files. Results go to ``out``,
+    by default ``results`` in the case's folder, and for a dictionary nowhere. ``overrides`` lays settings
+    over the case, as ``{"inlet.velocity": "0.1 m/s"}``. Without ``report`` the figures and the page
+    are left for later. ``formats`` saves the figures as ``"pdf"`` or ``"svg"`` too. A result that
+    cannot be trusted is returned with ``converged`` false, and an ``UntrustedWarning`` gives why.
     """
     check_seed(seed)
+    formats = checked_formats(formats)
     checked = check(case, overrides)
     folder = _default_folder(checked.case) if out is None else Path(out)
-    results = solve(checked, folder, seed, report, progress or silent)
+    results = solve(checked, folder, seed, report, progress or silent, formats)
     if not results.converged:
         warnings.warn(results.distrust(), UntrustedWarning, stacklevel=2)
     return results
@@ -89,17 +106,19 @@ def run(
 
 def solve(
     checked: Checked,
-    folder: Path,
+    folder: Path | None,
     seed: int,
     report: bool,
     progress: Progress,
+    formats: Sequence[str] = (),
     record: Callable[[], dict[str, Any]] = dict,
 ) -> "Results":
     """``record`` gives further entries for the summary."""
     from pinnbeds.api.results import Results
     from pinnbeds.io import result_folder
 
-    check_destination(folder, result_folder.GROUP, result_folder.FIXED_NAMES)
+    if folder:
+        check_destination(folder, result_folder.GROUP, result_folder.FIXED_NAMES)
     progress(f"training {checked.case.name}")
     started = time.perf_counter()
     solved = checked.problem.solve(checked.inputs.study, int(seed), progress)
@@ -113,8 +132,11 @@ def solve(
     summary.setdefault("timings", {}).update(
         read=checked.seconds, solve=seconds, total=checked.seconds + seconds
     )
+    results = Results(**vars(replace(solved, summary=summary, folder=None)))
+    if folder is None:
+        return results
     progress("writing the results")
-    return Results(**vars(replace(solved, summary=summary))).save(folder, report=report)
+    return results.save(folder, report=report, formats=formats)
 
 
 def problem_of(case: Case) -> Problem[Any]:
@@ -132,8 +154,10 @@ def check_seed(seed: object) -> None:
         raise InputError(f"seed: should be a whole number from 0 to {2**31 - 1}, not {seed!r}")
 
 
-def _default_folder(case: Case) -> Path:
+def _default_folder(case: Case) -> Path | None:
     """Case files that share a folder must not replace each other's results."""
+    if not case.on_disk:
+        return None
     return case.folder / "results" / ("" if case.path.name == "case.toml" else case.name)
 
 

@@ -2,22 +2,21 @@
 
 import contextlib
 import importlib
-import itertools
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pinnbeds.api import StrPath, UntrustedWarning, expanded
+from pinnbeds.api import StrPath, UntrustedWarning
 from pinnbeds.api.running import check_seed, problem_of
+from pinnbeds.api.sweep_runs import plan_runs
 from pinnbeds.errors import InputError
-from pinnbeds.io.case import read_case
-from pinnbeds.io.outputs import check_destination, file_name, replacing
+from pinnbeds.io.case import Case, CaseSource
+from pinnbeds.io.outputs import check_destination, replacing
 from pinnbeds.io.portable import without_places
 from pinnbeds.process import environment
 from pinnbeds.progress import Counted, Progress, silent
+from pinnbeds.report.formats import checked_formats
 
 with environment():  # joblib's import sets a variable of OpenMP's
     from pinnbeds.api.cluster import on_cluster
@@ -32,7 +31,7 @@ _GROUP = "sweep"
 
 
 def sweep(
-    cases: StrPath | Iterable[StrPath],
+    cases: CaseSource | Iterable[CaseSource],
     out: StrPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -41,62 +40,73 @@ def sweep(
     *,
     vary: Mapping[str, Sequence[Any]] | None = None,
     reports: bool = False,
+    formats: str | Sequence[str] = (),
     progress: Progress | None = None,
 ) -> "pd.DataFrame":
-    """Run cases, given as paths or patterns, in parallel. Return a row for each, in order and in SI.
+    """Run cases in parallel. Return a row for each, in order and in SI.
 
-    ``out`` (by default ``results/sweep``) gets ``sweep.csv``, a report and a results folder for each
-    case. A case whose folder holds the same run is skipped. ``jobs`` limits the cases under way, on
-    this machine or on the dask ``scheduler``. ``overrides`` applies to every case, and ``vary`` runs
-    each with every combination of the values listed for some keys. ``reports`` also draws each
-    case's own page. A case that fails gets its ``status`` and ``reason``, and a warning.
+    Cases are paths, patterns or dictionaries. A dictionary of cases gives them its names. ``out``
+    (by default ``results/sweep``, and for dictionaries alone nowhere) gets ``sweep.csv``, a report and
+    a results folder for each case. A case whose folder holds the same run is skipped. ``jobs`` limits
+    the cases under way, on this machine or on the dask ``scheduler``. ``overrides`` applies to every
+    case, and ``vary`` runs each with every combination of the values listed for some keys. ``reports``
+    also draws each case's own page, and ``formats`` saves the sweep's figures as ``"pdf"`` or ``"svg"``
+    too. A case that fails gets its ``status`` and ``reason``, and a warning.
     """
     check_seed(seed)
+    formats = checked_formats(formats)
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs: should be at least 1, not {jobs}")
-    folder = Path("results/sweep" if out is None else out).absolute()
-    paths = _named(cases)
-    variants = _variants(vary or {})
-    check_destination(folder, _GROUP, ["sweep.csv", "report.html"])
+    runs = plan_runs(cases, overrides or {}, vary or {})
+    in_memory = out is None and all(isinstance(run.source, Mapping) for run in runs)
+    folder = None if in_memory else Path("results/sweep" if out is None else out).absolute()
+    if folder:
+        check_destination(folder, _GROUP, ["sweep.csv", "report.html"])
+    folders = {run.name: folder / run.name if folder else None for run in runs}
+    earlier = {name: _written(own) for name, own in folders.items()}
 
-    settings: dict[str, dict[str, Any]] = {}
     outcomes: dict[str, Outcome] = {}
-    work, homes = [], {}
-    for (stem, path), variant in itertools.product(paths, variants):
-        name = file_name("_".join([stem, *(f"{key}={value}" for key, value in variant.items())]), "")
-        if name.casefold() in map(str.casefold, settings):
-            raise InputError(f"{path}: two runs would share the folder {name}: rename one, or drop a value")
-        settings[name], laid = variant, {**(overrides or {}), **variant}
-        homes[name] = path
+    read: dict[str, Case] = {}
+    for run in runs:
         try:
-            problem = problem_of(read_case(path, laid))
-            work.append(
-                Job(name, path.absolute(), laid, folder / name, seed, reports, problem, object_hash(problem))
-            )
-        except Exception as error:  # such as a user's problem that cannot be sent to a worker
-            outcomes[name] = failure(name, error)
+            read[run.name] = run.read()
+        except InputError as error:
+            outcomes[run.name] = failure(run.name, error)
 
-    earlier = {name: _written(folder / name) for name in settings}
-    running = (
-        on_cluster(work, scheduler, jobs)
-        if scheduler
-        else on_processes(work, jobs, meanwhile=lambda: importlib.import_module("pinnbeds.report.sweep"))
-    )
+    def work() -> Iterator[Job]:
+        for name, case in read.items():
+            try:
+                problem = problem_of(case)
+                job = Job(name, case, folders[name], seed, reports, problem, object_hash(problem))
+            except Exception as error:  # such as a user's problem that cannot be sent to a worker
+                outcomes[name] = failure(name, error)
+            else:
+                yield job
+
+    if scheduler:
+        running = on_cluster(list(work()), scheduler, jobs)
+    else:
+        # A case that has no results is sure to be trained, so what it needs is worth loading ahead.
+        sample = next((case for name, case in read.items() if not earlier[name]), None)
+        running = on_processes(work(), len(read), jobs, sample, meanwhile=_load_figures)
     progress = progress or silent
-    progress(f"starting {len(work)} cases")
+    progress(f"starting {len(read)} cases")
     with contextlib.closing(running):
         for outcome in running:
             outcomes[outcome.name] = outcome
             state = "unchanged" if outcome.skipped else outcome.status
-            message = f"{len(outcomes)} of {len(settings)}: {outcome.name} {state}"
-            progress(Counted(message, len(outcomes), len(settings)))
+            progress(
+                Counted(f"{len(outcomes)} of {len(runs)}: {outcome.name} {state}", len(outcomes), len(runs))
+            )
 
-    for name, outcome in outcomes.items():
-        reason = without_places(outcome.reason, homes[name].absolute().parent, [folder / name])
-        if not outcome.summary and earlier[name] and earlier[name] == _written(folder / name):
-            reason += f"; the results in the folder {name} are from an earlier run"
-        outcomes[name] = replace(outcome, reason=reason)
-    table = _write([outcomes[name] for name in settings], settings, folder)
+    rows = []
+    for run in runs:
+        outcome, own = outcomes[run.name], folders[run.name]
+        reason = without_places(outcome.reason, run.home, [own] if own else [])
+        if not outcome.summary and earlier[run.name] and earlier[run.name] == _written(own):
+            reason += f"; the results in the folder {run.name} are from an earlier run"
+        rows.append(vars(outcome) | {"reason": reason, "varied": run.varied})
+    table = _gather(rows, folder, formats)
     if not table["converged"].all():
         names = table["case"][~table["converged"]]
         message = f"{len(names)} of {len(table)} cases have no verified result: {', '.join(names)}"
@@ -104,42 +114,27 @@ def sweep(
     return table
 
 
-def _written(folder: Path) -> int | None:
+def _written(folder: Path | None) -> int | None:
     """When the results in a case's folder were written, if it holds any."""
     try:
-        return (folder / "summary.json").stat().st_mtime_ns
+        return (folder / "summary.json").stat().st_mtime_ns if folder else None
     except OSError:
         return None
 
 
-def _write(outcomes: list[Outcome], settings: dict[str, dict[str, Any]], folder: Path) -> "pd.DataFrame":
+def _load_figures() -> None:
+    importlib.import_module("pinnbeds.report.sweep")
+
+
+def _gather(rows: list[dict[str, Any]], folder: Path | None, formats: Sequence[str]) -> "pd.DataFrame":
     from pinnbeds.io.result_csv import write_csv
     from pinnbeds.report.sweep import write_sweep_page
     from pinnbeds.report.sweep_table import sweep_table
 
-    table = sweep_table([vars(outcome) | {"varied": settings[outcome.name]} for outcome in outcomes])
-    table.attrs["folder"] = str(folder)
-    with replacing(folder, _GROUP) as stage:
-        write_csv(table, stage.path("sweep.csv"))
-        write_sweep_page(table, folder, stage)
+    table = sweep_table(rows)
+    if folder:
+        table.attrs["folder"] = str(folder)
+        with replacing(folder, _GROUP) as stage:
+            write_csv(table, stage.path("sweep.csv"))
+            write_sweep_page(table, folder, stage, formats)
     return table
-
-
-def _named(cases: StrPath | Iterable[StrPath]) -> list[tuple[str, Path]]:
-    """Each case once, under its own name, with as many parent folders as tell it from the others."""
-    found = {(path.parent if path.name == "case.toml" else path).resolve(): path for path in expanded(cases)}
-    if not found:
-        raise InputError("nothing to sweep: give at least one case")
-    depths = dict.fromkeys(found, 1)
-    for _ in range(max(len(home.parts) for home in found)):
-        names = {home: "_".join(home.parts[-depth:]).removesuffix(".toml") for home, depth in depths.items()}
-        counts = Counter(name.casefold() for name in names.values())
-        depths = {home: depth + (counts[names[home].casefold()] > 1) for home, depth in depths.items()}
-    return [(names[home], path) for home, path in found.items()]
-
-
-def _variants(vary: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
-    for key, values in vary.items():
-        if isinstance(values, str) or not hasattr(values, "__len__") or len(values) == 0:
-            raise InputError(f"vary: {key}: should be a list of values, not {values!r}")
-    return [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]

@@ -1,5 +1,6 @@
 """The packed bed of Wang et al. (2024): effective parameters from pressures and temperatures."""
 
+import importlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,6 +32,10 @@ class PackedBed(Problem[Study]):
         from pinnbeds.bed.solve import solve
 
         return solve(study, seed, progress)
+
+    def preload(self) -> None:
+        for module in ("training.backend", "bed.solve"):
+            importlib.import_module(f"pinnbeds.{module}")
 
     def predict(
         self, result: "Result", sources: Sequence["Path | pd.DataFrame"], **options: Any

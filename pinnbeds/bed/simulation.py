@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from pinnbeds.bed.build import given_parameters, read_bed, require_parameters, with_local_density
 from pinnbeds.bed.case import BedCase, UnknownsSection
@@ -58,14 +59,18 @@ def sample(solution: Solution, count: int, noise: float = 0.0, seed: int = 0) ->
     return pd.DataFrame(table)
 
 
-def write_forward(case: Case, solution: Solution, samples: pd.DataFrame, folder: Path) -> None:
+def forward_fields(solution: Solution) -> xr.Dataset:
     bed = solution.bed
     kinds = mapped(bed, solution.parameters)
-    fields = bed_dataset(bed, 101, {kind: solution.at(bed.grid(101), kind) for kind in kinds})
+    return bed_dataset(bed, 101, {kind: solution.at(bed.grid(101), kind) for kind in kinds})
+
+
+def write_forward(case: Case, solution: Solution, samples: pd.DataFrame, folder: Path) -> None:
+    fields = forward_fields(solution)
     summary = {
         "format": result_folder.FORMAT,
         "simulated": "bed",
-        "pressure_drop": solution.pressure_drop if "p" in kinds else None,
+        "pressure_drop": solution.pressure_drop if "p" in fields else None,
         "max_temperature": solution.max_temperature,
         "parameters": solution.parameters,
         "case": case.document,

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import pinnbeds
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.cli.common import overrides_option, seed_option
 
@@ -20,51 +21,17 @@ def _parameter_options(command: Any) -> Any:
 @click.argument("case", type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), help="Where to write.  [default: CASE/forward]")
 @_parameter_options
-@click.option(
-    "--samples",
-    type=click.IntRange(1, 10_000_000),
-    default=10_000,
-    show_default=True,
-    help="Rows of samples.csv.",
-)
-@click.option(
-    "--noise",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    help="In the samples, as a share of each field's range.",
-)
-@click.option(
-    "--refinement",
-    type=click.FloatRange(0.25, 6),
-    default=2.0,
-    show_default=True,
-    help="Scales the elements in each direction.",
-)
+@click.option("--samples", default=10_000, show_default=True, help="Rows of samples.csv.")
+@click.option("--noise", default=0.0, help="In the samples, as a share of each field's range.")
+@click.option("--refinement", default=2.0, show_default=True, help="Scales the elements each way: 0.25 to 6.")
 @seed_option
 @overrides_option
-def simulate(
-    case: Path,
-    out: Path | None,
-    samples: int,
-    noise: float,
-    refinement: float,
-    seed: int,
-    overrides: dict[str, Any],
-    **given: str | None,
-) -> None:
+def simulate(case: Path, out: Path | None, overrides: dict[str, Any], **options: Any) -> None:
     """Solve a packed bed with given parameters by finite elements."""
-    from pinnbeds.api.running import check_seed
-    from pinnbeds.bed import simulation as bed_case
-    from pinnbeds.io.case import read_case
-    from pinnbeds.io.outputs import check_destination
-
-    check_seed(seed)
-    parsed = read_case(case, overrides | {PARAMETERS[name].key: text for name, text in given.items() if text})
-    folder = out or parsed.folder / "forward" / ("" if parsed.path.name == "case.toml" else parsed.name)
-    check_destination(folder, bed_case.GROUP, bed_case.FILES)
-    solution = bed_case.simulate_bed(parsed, refinement)
-    bed_case.write_forward(parsed, solution, bed_case.sample(solution, samples, noise, seed), folder)
-    if "permeability" in solution.parameters:
-        click.echo(f"pressure drop  {solution.pressure_drop:.6g} Pa")
-    click.echo(f"hottest point  {solution.max_temperature:.6g} K")
-    click.echo(f"written to     {folder}")
+    given = {parameter.key: options.pop(name) for name, parameter in PARAMETERS.items()}
+    overrides |= {key: text for key, text in given.items() if text}
+    home, name = (case, "") if case.is_dir() else (case.parent, "" if case.name == "case.toml" else case.stem)
+    folder = out or home / "forward" / name
+    click.echo(
+        f"{pinnbeds.simulate_bed(case, folder, overrides=overrides, **options)}\nwritten to     {folder}"
+    )

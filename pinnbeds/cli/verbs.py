@@ -9,7 +9,7 @@ import click
 
 import pinnbeds
 from pinnbeds.api import UntrustedWarning
-from pinnbeds.cli.common import live_progress, overrides_option, seed_option, settings_option
+from pinnbeds.cli.common import formats_option, live_progress, overrides_option, seed_option, settings_option
 from pinnbeds.errors import InputError, UntrustedError
 
 _PATH = click.Path(path_type=Path)
@@ -48,12 +48,13 @@ def check(case: Path, overrides: dict[str, Any]) -> None:
 @seed_option
 @overrides_option
 @click.option("--report/--no-report", default=True, help="Whether to draw the figures and the page.")
-def run(case: Path, out: Path | None, seed: int, overrides: dict[str, Any], report: bool) -> None:
+@formats_option
+def run(case: Path, report: bool, **options: Any) -> None:
     """Train, verify and report a case."""
     warnings.simplefilter("ignore", UntrustedWarning)
     with live_progress() as progress:
-        results = pinnbeds.run(case, out, seed, overrides, report=report, progress=progress)
-    click.echo(f"{results}\n\nResults: {results.folder / 'report.html' if report else results.folder}")
+        results = pinnbeds.run(case, report=report, progress=progress, **options)
+    click.echo(f"{results}\n\nResults: {Path(str(results.folder), 'report.html' if report else '')}")
     if not results.converged:
         raise UntrustedError(results.distrust())
 
@@ -66,6 +67,7 @@ def run(case: Path, out: Path | None, seed: int, overrides: dict[str, Any], repo
 @seed_option
 @overrides_option
 @click.option("--reports", is_flag=True, help="Also draw each case's own figures and page.")
+@formats_option
 def sweep(cases: tuple[Path, ...], **options: Any) -> None:
     """Run many cases in parallel, skipping the unchanged ones."""
     warnings.simplefilter("ignore", UntrustedWarning)
@@ -118,7 +120,8 @@ def predict(
 
 @click.command()
 @click.argument("results", nargs=-1, required=True, type=_PATH)
-def report(results: tuple[Path, ...]) -> None:
+@formats_option
+def report(results: tuple[Path, ...], formats: tuple[str, ...]) -> None:
     """Draw the figures and the page of finished results."""
     for folder in results:
-        click.echo(pinnbeds.load(folder).write_report())
+        click.echo(pinnbeds.load(folder).write_report(formats))

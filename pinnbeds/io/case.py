@@ -3,8 +3,8 @@
 import difflib
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from os import PathLike
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pinnbeds.errors import InputError
 
 Document = dict[str, Any]
+CaseSource = str | PathLike[str] | Mapping[str, Any]
 S = TypeVar("S", bound=BaseModel)
 _OVERRIDES = "overrides"
 
@@ -29,6 +30,8 @@ class Case:
 
     path: Path
     layers: tuple[tuple[str, Document], ...]
+    on_disk: bool = True
+    """If not, it was given as a dictionary, and ``path`` only names and places it."""
 
     @property
     def folder(self) -> Path:
@@ -37,6 +40,8 @@ class Case:
 
     @property
     def name(self) -> str:
+        if not self.on_disk:
+            return self.path.name
         return self.folder.resolve().name if self.path.name == "case.toml" else self.path.stem
 
     @property
@@ -46,6 +51,11 @@ class Case:
             document = _merged(document, layer)
         return document
 
+    @property
+    def frames(self) -> list[Any]:
+        """The DataFrames that stand in place of files."""
+        return list(_frames(self.document))
+
     def overridden(self, settings: Mapping[str, Any], source: str = _OVERRIDES) -> "Case":
         """Lay ``settings`` on top. Keys may be dotted, and ``None`` removes a key."""
         layer: Document = {}
@@ -53,7 +63,7 @@ class Case:
             for part in reversed(key.split(".")):
                 value = {part: value}
             layer = _merged(layer, value, keep_none=True)
-        return Case(self.path, (*self.layers, (source, layer)))
+        return replace(self, layers=(*self.layers, (source, layer)))
 
     def require_effect(self, tops: Sequence[Mapping[str, Any]], owner: str) -> None:
         """Refuse an override that each of the ``tops``, which are laid over this case, would hide."""
@@ -91,13 +101,19 @@ def suggestion(word: str, choices: list[str]) -> str:
     return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
 
 
-def read_case(path: str | PathLike[str], overrides: Mapping[str, Any] | None = None) -> Case:
-    """Read a case folder or file, following ``extends``."""
-    file = Path(path) / "case.toml" if Path(path).is_dir() else Path(path)
-    case = Case(file, tuple(_layers(file, ())))
+def read_case(path: CaseSource, overrides: Mapping[str, Any] | None = None) -> Case:
+    """Read a case folder, file or dictionary, following ``extends``."""
+    if isinstance(path, Mapping):
+        file = Path("case")
+        case = Case(file, tuple(_extended(file, _as_toml(path), ())), on_disk=False)
+    elif isinstance(path, str | PathLike):
+        file = Path(path) / "case.toml" if Path(path).is_dir() else Path(path)
+        case = Case(file, tuple(_layers(file, ())))
+    else:
+        raise InputError(f"a case is a path or a dictionary, not a {type(path).__name__}")
     if not overrides:
         return case
-    stated, case = case.document, case.overridden(overrides)
+    stated, case = case.document, case.overridden(_as_toml(overrides))
     known = [".".join(place) for place, _ in _leaves(stated)]
     for place, value in _leaves(case.layers[-1][1]):
         if value is None and not any(f"{key}.".startswith(".".join([*place, ""])) for key in known):
@@ -118,12 +134,38 @@ def _layers(file: Path, below: tuple[Path, ...]) -> Iterator[tuple[str, Document
         raise InputError(f"{file}: not UTF-8 text: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{file}: {error}: correct the TOML; quantities go in quotes, as "1 mm"') from None
+    yield from _extended(file, layer, below)
+
+
+def _extended(file: Path, layer: Document, below: tuple[Path, ...]) -> Iterator[tuple[str, Document]]:
     if (parent := layer.pop("extends", None)) is not None:
         if not isinstance(parent, str):
             raise InputError(f"{file}: extends: should be one path in quotes")
         target = file.parent / parent
         yield from _layers(target / "case.toml" if target.is_dir() else target, (*below, file.resolve()))
     yield str(file), layer
+
+
+def _as_toml(node: Any) -> Any:
+    """A copy in the types that a case file would give, apart from DataFrames."""
+    if isinstance(node, Mapping):
+        return {str(key): _as_toml(item) for key, item in node.items()}
+    if hasattr(node, "columns"):
+        return node
+    if hasattr(node, "magnitude"):  # a quantity of pint's
+        return f"{node:~}"
+    node = node.tolist() if hasattr(node, "dtype") else node
+    if isinstance(node, list | tuple):
+        return [_as_toml(item) for item in node]
+    return fspath(node) if isinstance(node, PathLike) else node
+
+
+def _frames(node: Any) -> Iterator[Any]:
+    if isinstance(node, dict | list):
+        for item in node.values() if isinstance(node, dict) else node:
+            yield from _frames(item)
+    elif hasattr(node, "columns"):
+        yield node
 
 
 def _merged(base: Document, top: Mapping[str, Any], keep_none: bool = False) -> Document:

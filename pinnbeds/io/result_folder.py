@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from pinnbeds.errors import InputError
@@ -27,6 +28,8 @@ def plain(value: Any) -> Any:
     """``value`` in the types of strict JSON, which has no NaN or infinity."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, pd.DataFrame):
+        return f"DataFrame of {len(value)} rows"
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

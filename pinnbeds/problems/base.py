@@ -32,7 +32,7 @@ class Inputs(Generic[T]):
 
 
 class Problem(ABC, Generic[T]):
-    """One kind of inversion. Only ``solve`` and ``predict`` may import TensorFlow."""
+    """One kind of inversion. Only ``preload``, ``solve`` and ``predict`` may import TensorFlow."""
 
     name: str
 
@@ -47,6 +47,10 @@ class Problem(ABC, Generic[T]):
         The summary holds ``converged``, ``reasons`` (why not), ``notes``, ``parameters`` and
         ``verification``. The caller adds the case, the data's hash, the seed and the versions.
         """
+
+    def preload(self) -> None:
+        """Import what ``solve`` will need, and start no thread: a sweep then forks its workers."""
+        return
 
     def predict(
         self, result: "Result", sources: Sequence["Path | pd.DataFrame"], **options: Any

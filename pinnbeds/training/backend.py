@@ -68,7 +68,6 @@ with environment(**_SETTINGS), _silenced(), _uncollected():
     from keras.src.backend.common import global_state
 
     _BACKENDS = {"DDE_BACKEND": dde.backend.backend_name, "KERAS_BACKEND": tf.keras.backend.backend()}
-    tf.config.list_logical_devices()
 
 for _variable, _name in _BACKENDS.items():
     if _name != "tensorflow":

@@ -73,3 +73,14 @@ def test_a_seeded_block_leaves_the_global_generator_where_it_was():
     with seeded(1):
         inside = np.random.random()
     assert (inside, np.random.random()) == tuple(np.random.RandomState(seed).random() for seed in (1, 5))
+
+
+def test_what_a_sweep_loads_before_it_forks_starts_no_tensorflow_threads():
+    """TensorFlow refuses the setting once it has started them, and a forked worker would hang."""
+    script = """
+import sys
+from pinnbeds.problems import lookup
+lookup("packed-bed").preload()
+sys.modules["tensorflow"].config.threading.set_inter_op_parallelism_threads(3)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
