@@ -90,6 +90,7 @@ def test_a_transient_needs_each_readings_time(read, text, message):
 def test_pressure_losses_at_taps(read):
     text = "velocity (m/s),z (mm),pressure loss (kPa)\n0.5,50,1\n0.5,150,6\n1,50,2\n1,150,14\n"
     assert read(text, {}, np.array([2, 3])).values["p"].tolist() == [-2000, -14000]
+    assert read(text + "0,50,0.2\n0,150,0.1\n", {}, np.array([4, 5])).values["p"].tolist() == [-200, -100]
     assert read("z (mm),dP (Pa)\n50,30\n150,10\n", {}).values["p"].tolist() == [30, 10]
     assert list(read("r (mm),z (mm),T (K),dP (Pa)\n0,50,300,9\n5,150,320,9\n", {}).values) == ["T"]
 

@@ -1,6 +1,5 @@
 """One file's readings, in SI and in the bed's frame."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -9,10 +8,10 @@ import numpy as np
 from pinnbeds.bed.build import read_bed
 from pinnbeds.bed.case import BedCase, BedSection
 from pinnbeds.bed.readings import checks
-from pinnbeds.bed.readings.axes import Placement, in_bed
+from pinnbeds.bed.readings.axes import Placement, in_bed, sign
 from pinnbeds.bed.readings.fit import sample_fit
 from pinnbeds.bed.readings.footers import count_footers
-from pinnbeds.bed.readings.labels import own_labels, read_times, sensor_names
+from pinnbeds.bed.readings.labels import is_loss, own_labels, read_times, sensor_names
 from pinnbeds.bed.readings.positions import locate, raw_coordinates
 from pinnbeds.bed.readings.runs import require_one_run
 from pinnbeds.bed.readings.section import KINEMATIC_UNIT, MEASURED, DataSection, is_kinematic
@@ -21,7 +20,6 @@ from pinnbeds.bed.readings.weights import at_most_judged
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.tables import Table
-from pinnbeds.io.tables.quantities import LOSS, parse_header
 from pinnbeds.io.tables.table import listed
 
 
@@ -55,7 +53,7 @@ def read_readings(
 ) -> Readings:
     """Of all the table's rows, or of those that one condition has. ``needed`` is ``BedCase.coordinates``."""
     settings, is_transient = case.validate(BedCase), "initial" in case.document
-    size, footers = len(table), count_footers(table)
+    whole, size, footers = table, len(table), count_footers(table)
     table = table.taken(slice(size - footers) if rows is None else rows[rows < size - footers])
     measured = [key for key in MEASURED if key in table and np.isfinite(table.columns[key].values).any()]
     has_reading = _with_readings(table, measured)
@@ -71,8 +69,10 @@ def read_readings(
     within = int((in_bed(x, y, bed, sections=True) & has_reading).sum())
     x, y, coordinates = x[rows], y[rows], {key: values[rows] for key, values in coordinates.items()}
 
-    signs = {"p": _pressure_sign(table, rows, y) if "p" in measured else 0, "T": int("T" in measured)}
-    factors: dict[str, dict] = {key: {key: sign} for key, sign in signs.items() if sign}
+    signs = dict.fromkeys((key for key in ("p", "T") if key in measured), 1)
+    if "p" in signs and is_loss(table):
+        signs["p"] = _sign_of_loss(whole, table.taken(rows), placement.flow)
+    factors: dict[str, dict] = {key: {key: factor} for key, factor in signs.items() if factor}
     factors |= placement.velocities(coordinates, bed, measured, data.columns)
     used = list(dict.fromkeys(key for parts in factors.values() for key in parts))
     for key in (key for key in used if table.columns[key].unit is None):
@@ -128,14 +128,18 @@ def read_readings(
     return Readings(x, y, depth, values, accuracy, description, notes, placement, t, is_clock, sensor, labels)
 
 
-def _pressure_sign(table: Table, rows: np.ndarray, y: np.ndarray) -> int:
-    """A difference of pressures is taken either way round. Zero if every row has the whole bed's."""
-    column = table.columns["p"]
-    if not re.fullmatch(LOSS, parse_header(column.header).name):
-        return 1
-    known = np.isfinite(p := column.values[rows])
-    trend = checks.correlation(y[known], p[known]) if known.any() else 0.0
-    return -int(np.sign(trend)) if abs(trend) > 0.5 else 0
+def _sign_of_loss(whole: Table, own: Table, flow: str) -> int:
+    """A difference of pressures is taken either way round, and the whole table shows which.
+
+    Zero if it does not vary along the bed in a condition's ``own`` rows: it is then the whole bed's drop.
+    """
+
+    def trend(table: Table) -> float:
+        y, p = sign(flow) * table.columns[flow[-1]].values, table.columns["p"].values
+        known = np.isfinite(y + p)
+        return checks.correlation(y[known], p[known]) if known.any() else 0.0
+
+    return -int(np.sign(trend(whole))) if abs(trend(own)) > 0.5 else 0
 
 
 def _with_readings(table: Table, measured: list[str]) -> np.ndarray:

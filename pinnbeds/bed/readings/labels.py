@@ -1,5 +1,6 @@
 """What a long table says beside its numbers: when, by which sensor, and in whose names and units."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from pinnbeds.bed.readings.axes import Placement
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import Log, Table
 from pinnbeds.io.tables.cells import Cells
-from pinnbeds.io.tables.quantities import parse_header
+from pinnbeds.io.tables.quantities import LOSS, parse_header
 from pinnbeds.io.units import si_unit
 
 
@@ -40,6 +41,11 @@ def sensor_names(table: Table, rows: np.ndarray) -> np.ndarray | None:
     return names.str.removesuffix(".0").to_numpy(str) if (names != "").all() else None
 
 
+def is_loss(table: Table) -> bool:
+    """Whether the column of pressures is named as a loss or another difference."""
+    return "p" in table and bool(re.fullmatch(LOSS, parse_header(table.columns["p"].header).name))
+
+
 def own_labels(table: Table, placement: Placement) -> dict[str, tuple[str, str]]:
     """The file's name and unit for x, y, t, p and T. An axis that was moved or turned keeps just its unit."""
 
@@ -49,6 +55,8 @@ def own_labels(table: Table, placement: Placement) -> dict[str, tuple[str, str]]
         return name if name.replace(" ", "").isalpha() else key, column.unit or ""  # not Points:0
 
     found = {name: label(key) for name, key in {"t": "time", "p": "p", "T": "T"}.items() if key in table}
+    if is_loss(table):
+        found["p"] = "p", found["p"][1]
     if axis := placement.flow:
         is_moved = axis[0] == "-" or placement.origin.get(axis)
         found["y"] = ("distance from the inlet", label(axis[-1])[1]) if is_moved else label(axis)
