@@ -50,7 +50,7 @@ UNITS = {
     "J": {"J": "", "kJ": "", "Btu": ""},
     "W": {"W": "watts?", "mW": "", "kW": "", "MW": ""},
     "W/m": {"W/m": ""},
-    "Pa s": {"cP": ""},
+    "Pa s": {"Pa s": r"ns/m\^?2", "cP": ""},
     "": {"%": "percent"},
 }
 _COMMON = {usual: si for si, units in UNITS.items() for usual in units}
@@ -136,7 +136,9 @@ def _parsed(unit: str) -> list[Any]:
     found = []
     for reading in _readings(unit) if _UNIT.fullmatch(unit) else []:
         try:
-            found.append(_registry().parse_units(reading))
+            parsed = _registry().parse_units(reading)
+            _registry().get_base_units(parsed)  # a product with decibels fails only here
+            found.append(parsed)
         except Exception:  # pint's parser raises a dozen unrelated types
             continue
     return found

@@ -22,7 +22,16 @@ TYPED = {
     "Pa": {"KPa": 1e3, "bara": 1e5, "psia": PSI, "bar(a)": 1e5, "Mpa": 1e6, "mPa": 1e-3, "mmH2O": 9.80665}
     | {"barg": 201325, "psig": 101325 + PSI, "kPag": 102325, "kPa (g)": 102325, "mbar g": 101425}
     | {"MPaG": 1101325, "mmHg": 133.3224, "kgf/cm2": 98066.5, "N/mm2": 1e6},
-    "Pa s": {"mPas": 1e-3, "uPa.s": 1e-6, "mPa·s": 1e-3, "Pa-s": 1, "cp": 1e-3, "kg/m-s": 1, "µPas": 1e-6},
+    "Pa s": {
+        "mPas": 1e-3,
+        "uPa.s": 1e-6,
+        "mPa·s": 1e-3,
+        "Pa-s": 1,
+        "cp": 1e-3,
+        "Ns/m2": 1,
+        "kg/m-s": 1,
+        "µPas": 1e-6,
+    },
     "J/(kg K)": {"J/kgK": 1, "kJ/kg-K": 1e3, "KJ/KgK": 1e3, "J/kg/K": 1, "J/g°C": 1e3, "J kg⁻¹ K⁻¹": 1}
     | {"Btu/lb-F": 4186.8},
     "W/(m K)": {"W/mK": 1, "W/m K": 1, "W m-1 K-1": 1, "W/(m °C)": 1, "W/m°C": 1, "w/mk": 1, "W/m-K": 1}
@@ -64,6 +73,11 @@ def test_every_listed_unit_converts():
 def test_milli_or_mega_is_not_guessed(text, si):
     with pytest.raises(ValueError, match="unit"):
         to_si(text, si)
+
+
+def test_a_product_with_decibels_is_refused():
+    with pytest.raises(ValueError, match="not a known unit"):
+        to_si("1 dB K", "K")
 
 
 def test_a_difference_has_no_zero():
