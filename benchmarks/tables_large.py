@@ -27,7 +27,7 @@ SIZE = np.array([[0.0125], [0.01], [0.006]])
 LINES = 401
 UNWEIGHTED = (
     "-c",
-    "from pinnbeds.io.bed.data import weights; weights._EVEN = float('inf');"
+    "from pinnbeds.bed.readings import weights; weights._EVEN = float('inf');"
     "from pinnbeds.cli import main; main()",
 )
 

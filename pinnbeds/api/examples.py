@@ -35,9 +35,9 @@ def new(folder: StrPath, example: str | None = None, data: StrPath | None = None
     if data is None:
         files = _example_files(example or DEFAULT_EXAMPLE, target)
     elif example is None:
-        from pinnbeds.bed.readings.draft import draft_case
+        from pinnbeds.bed.readings.draft import draft_files
 
-        files = {"case.toml": draft_case(Path(data), target)}
+        files = dict(draft_files(Path(data), target))
     else:
         raise InputError("--example and --data exclude each other: give one")
     for name in files:

@@ -48,6 +48,7 @@ class BedSection(Section):
     dimensions: Literal[1, 2] = 2
     inlet_section: Extent = Stated(0.0)
     outlet_section: Extent = Stated(0.0)
+    start: Literal["inlet", "first sensors"] = "inlet"
     unknown_ends: tuple[Literal["inlet", "outlet"], ...] = ()
     porosity: Annotated[Stated, stated(""), AfterValidator(_fraction)] | None = None
     heat_source: Annotated[Stated, stated("W/m^3", sign="any", along=("x", "r", "y", "z"))] | None = None

@@ -14,6 +14,7 @@ from pinnbeds.bed.conditions import Operating, read_operating
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.pressures import apparent_drop, pressure_excess
+from pinnbeds.bed.readings.first_depth import from_first_sensors
 from pinnbeds.bed.readings.observations import Observations, read_observations
 from pinnbeds.bed.readings.section import DataSection
 from pinnbeds.io.case import Case
@@ -122,7 +123,11 @@ def read_study(case: Case) -> Study:
 def _read_condition(operating: Operating) -> Condition:
     case = operating.case
     settings = case.validate(BedCase)
-    observations = read_observations(operating, settings.data or DataSection(), settings.bed)
+    observations = read_observations(
+        operating, settings.data or DataSection(), settings.bed, settings.coordinates
+    )
+    if settings.bed.start == "first sensors":
+        return _read_condition(from_first_sensors(operating, settings, observations))
     if not observations.samples and observations.pressure_drop is None:
         raise case.error("data", "there is nothing to fit: give a file or a pressure_drop")
     T, p = (observations.samples.get(kind) for kind in ("T", "p"))

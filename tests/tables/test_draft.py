@@ -7,7 +7,7 @@ import pytest
 
 from pinnbeds.bed.case import BedCase
 from pinnbeds.bed.conditions import Operating
-from pinnbeds.bed.readings.draft import draft_case
+from pinnbeds.bed.readings.draft import draft_files
 from pinnbeds.bed.readings.observations import read_observations
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import read_case
@@ -27,7 +27,7 @@ ANSWERS = {
 
 def drafted(tmp_path, table):
     table.to_csv(file := tmp_path / 'my "data".csv', index=False)
-    return draft_case(file, tmp_path / "case")
+    return draft_files(file, tmp_path / "case")["case.toml"]
 
 
 def test_the_draft_reads_once_every_placeholder_is_filled(tmp_path, field):

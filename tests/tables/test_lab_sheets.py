@@ -48,7 +48,7 @@ def test_two_runs_are_not_pooled(observe, sensors):
     with pytest.raises(InputError, match=r"names 2 runs.*where\.'Run' = 1.*\[\[conditions\]\]"):
         observe(both, tube=True)
     assert observe(tube=True, data__where={"Run": 2}).max_temperature == pytest.approx(cooler[T].max())
-    assert len(observe(tube=True, data__columns={"run": ""}).samples["T"].x) == 40
+    assert observe(tube=True, data__columns={"run": ""}).samples["T"].scans.tolist() == [2] * 20
     with pytest.raises(InputError, match="line 22: the same points come again"):
         observe(both.rename(columns={"Run": "Flow (l/min)"}), tube=True)
     close = sensors.assign(**{T: sensors[T] + 0.1})

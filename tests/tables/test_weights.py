@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from pinnbeds.bed.case import BedSection
-from pinnbeds.bed.readings.weights import MOST_POINTS, choose
+from pinnbeds.bed.readings.weights import MOST_POINTS, choose, is_mesh
 
 
 def chosen(x, y, depth=None, radial=False):
     bed = BedSection(length="1 m", **({"shape": "tube", "radius": "1 m"} if radial else {"width": "1 m"}))
-    return choose(x, y, np.zeros(len(x)) if depth is None else depth, np.zeros(len(x), int), bed)
+    return choose(x, y, np.zeros(len(x)) if depth is None else depth, np.full(len(x), is_mesh(x, y)), bed)
 
 
 def lattice(*lines):

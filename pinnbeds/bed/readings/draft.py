@@ -1,18 +1,19 @@
 """A first case file for a user's data."""
 
-import json
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pinnbeds.bed.readings.logger.draft import draft_rig, quoted
 from pinnbeds.bed.readings.positions import raw_coordinates
 from pinnbeds.bed.readings.section import COORDINATES, KEYS, MEASURED
 from pinnbeds.bed.readings.weights import is_mesh
 from pinnbeds.errors import InputError
-from pinnbeds.io.tables import Settings, Table, read_with
+from pinnbeds.io.tables import Settings, Table, read_log, read_with
 from pinnbeds.io.tables.table import SI, AmbiguousError, unit_key
 
 _CASE = """\
@@ -45,9 +46,19 @@ temperature = "? K"
 """
 
 
-def draft_case(data_file: Path, folder: Path) -> str:
-    """The text of ``folder/case.toml``. What the data cannot tell is a "?", which no run accepts."""
-    table, choices = _read(data_file)
+def draft_files(data_file: Path, folder: Path, encoding: str | None = None) -> dict[str, str]:
+    """The texts of a case in ``folder``, by name. What data cannot tell is a "?", which no run accepts."""
+    file = Path(os.path.relpath(data_file.resolve(), folder.resolve())).as_posix()
+    coded = [f"encoding = {quoted(encoding)}"] if encoding else []
+    placed, choices = _read(data_file, COORDINATES, Settings(section=None, encoding=encoding))
+    if not placed.columns and not placed.sheet.headless:
+        log = read_log(data_file, placed.settings)
+        return draft_rig(log, [f"file = {quoted(file)}  # {len(log):,} rows", *coded, *choices])
+    table, choices = _read(data_file, KEYS, Settings(section=None, encoding=encoding))
+    return {"case.toml": _of_points(table, file, [*coded, *choices])}
+
+
+def _of_points(table: Table, file: str, choices: list[str]) -> str:
     coordinates, bare = raw_coordinates(table)
     rows = table.valid & np.all([np.isfinite(values) for values in coordinates.values()], axis=0)
     if not rows.any():
@@ -61,12 +72,11 @@ def draft_case(data_file: Path, folder: Path) -> str:
     # Fluent's axis of symmetry is always x.
     flow = _flow_axis(coordinates, p, "xyz" if is_axisymmetric and table.format == "Fluent" else "yzx")
     bed, walls, placement = _geometry(coordinates, flow, p, not bare, is_axisymmetric)
-    file = Path(os.path.relpath(data_file.resolve(), folder.resolve())).as_posix()
-    data = [f"file = {_quoted(file)}  # {table.format}, {len(table):,} rows", *choices, *placement]
+    data = [f"file = {quoted(file)}  # {table.format}, {len(table):,} rows", *choices, *placement]
     kinds, unknowns = set(table.columns), []
     for kind, unknown in (("p", "permeability"), ("T", "conductivity")):
         if headers := table.lookalikes(kind):
-            data.append(f'columns.{kind} = "?"  # such as {_quoted(headers[0])}, or "" for none')
+            data.append(f'columns.{kind} = "?"  # such as {quoted(headers[0])}, or "" for none')
         unknowns.append(
             f"{unknown} = {{}}" if kind in kinds or headers else f"# {unknown} = {{}}  # needs {kind}"
         )
@@ -75,15 +85,14 @@ def draft_case(data_file: Path, folder: Path) -> str:
     return _CASE.format(**{name: "\n".join(lines) for name, lines in parts.items()})
 
 
-def _read(file: Path) -> tuple[Table, list[str]]:
+def _read(file: Path, keys: Sequence[str], settings: Settings) -> tuple[Table, list[str]]:
     """The table, read in one of the ways that it can be, and a line for each choice left to the user."""
-    settings = Settings(section=None)
     lines: list[str] = []
     while True:
         try:
-            return read_with(file, KEYS, settings), lines
+            return read_with(file, keys, settings), lines
         except AmbiguousError as doubt:
-            lines.append(f'{doubt.key} = "?"  # the file has several, such as {_quoted(doubt.value)}')
+            lines.append(f'{doubt.key} = "?"  # the file has several, such as {quoted(doubt.value)}')
             if lines.count(lines[-1]) > 1:
                 raise
             name, _, key = doubt.key.partition(".")
@@ -178,10 +187,6 @@ def _units(table: Table) -> list[str]:
     lines: dict[str, str] = {}
     for key in (*COORDINATES, *MEASURED):
         if key in table and table.columns[key].unit is None:
-            why = table.doubt(key) or f"{_quoted(table.columns[key].header)} has no unit"
+            why = table.doubt(key) or f"{quoted(table.columns[key].header)} has no unit"
             lines.setdefault(unit_key(key), f'units.{unit_key(key)} = "?"  # such as "{SI[key]}": {why}')
     return list(lines.values())
-
-
-def _quoted(text: str | int) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -1,52 +1,29 @@
 """A bed's observations, from users' files to weighted points in the bed's own frame."""
 
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from pinnbeds.bed.case import BedSection
 from pinnbeds.bed.conditions import Operating
 from pinnbeds.bed.readings import weights
 from pinnbeds.bed.readings.file import Readings, read_readings
+from pinnbeds.bed.readings.logger.logged import Logged, labels_of
+from pinnbeds.bed.readings.logger.placing import Placed, place_sensors
+from pinnbeds.bed.readings.logger.sensor_map import MAP_REMEDY
+from pinnbeds.bed.readings.logger.transient import time_zero
+from pinnbeds.bed.readings.samples import Samples, averaged, joined
 from pinnbeds.bed.readings.section import COORDINATES, KEYS, DataSection
+from pinnbeds.bed.readings.sources import data_sources
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
-from pinnbeds.io.ordering import matching
-from pinnbeds.io.outputs import file_hash, written_hash
 from pinnbeds.io.stated import Accuracy
 from pinnbeds.io.tables import Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
-
-MAX_FILES = 200
-
-
-@dataclass(frozen=True)
-class Samples:
-    """Readings of one kind. ``x`` runs from the left wall or the axis, and ``y`` from the inlet face."""
-
-    x: np.ndarray
-    y: np.ndarray
-    value: np.ndarray
-    weight: np.ndarray
-    """The volume that each point stands for, with mean 1."""
-    accuracy: np.ndarray | None
-    source: np.ndarray
-    """The index of each point's file. Each file has its own zero of pressure."""
-    scans: np.ndarray
-    """How many scans each row is the mean of."""
-    t: np.ndarray | None = None
-    """Seconds from the first scan. None in a steady case."""
-    sensor: np.ndarray | None = None
-    """The name of each row's sensor, the same in every scan, condition and file.
-
-    None for a field, and "" in the rows of a field that is read beside sensors.
-    """
-
-    def taken(self, rows: np.ndarray) -> "Samples":
-        columns = {one.name: getattr(self, one.name) for one in fields(self)}
-        return replace(self, **{name: all_[rows] for name, all_ in columns.items() if all_ is not None})
 
 
 @dataclass(frozen=True)
@@ -69,103 +46,98 @@ class Observations:
     labels: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The user's own name and unit for those of ``x``, ``y``, ``t``, ``p``, ``T``, ``pressure_drop`` and
     ``flow`` that have one."""
+    input_noise: dict[str, str] = field(default_factory=dict)
+    """By dotted key, the standard error of a value that is a mean over scans, with its unit."""
 
 
-def read_observations(operating: Operating, data: DataSection, bed: BedSection) -> Observations:
-    case = operating.case
-    files = _files(case, data)
-    readings, unread = _read_files(files, case, data, bed)
-    description = [line for one in readings for line in one.description]
-    notes = [note for one in readings for note in one.notes]
+def read_observations(
+    operating: Operating, data: DataSection, bed: BedSection, needed: Collection[str] = ("x", "y")
+) -> Observations:
+    """``needed`` holds the bed's coordinates that a temperature can depend on."""
+    case, logged = operating.case, operating.logged
+    sources = logged.rig.sources if logged else data_sources(case, data)
+    tables, unread = _tables(sources, case, data, logged)
+    own = logged.rows if logged else {}
+    readings = {
+        source: read_readings(table, case, data, bed, rows=own.get(source), needed=needed)
+        for source, table in tables.items()
+        if source not in own or len(own[source])
+    }
+    readings = _timed(readings, case, logged)
+    placed = place_sensors(logged, data, bed, needed) if logged else None
+    framed: list[Readings | Placed] = [*readings.values(), *filter(None, [placed])]
+    told: list[Logged | Readings] = [*filter(None, [logged]), *readings.values()]
+    description = [line for one in told for line in one.description]
     samples, hottest = {}, None
     for kind in ("p", "T", "u", "v"):
-        if (found := _gathered(kind, readings, files, data)) is None:
-            if kind in unread:
-                raise unread[kind]
-            continue
-        every, depth = found
-        rows, weight = weights.choose(every.x, every.y, depth, every.source, bed)
-        samples[kind] = kept = replace(every.taken(rows), weight=weight)
-        hottest = float(every.value.max()) if kind == "T" else hottest
-        text = f"{len(every.x):,} readings from {every.value.min():.6g} to {every.value.max():.6g} {SI[kind]}"
-        text += f", thinned evenly to {len(kept.x):,}" if len(kept.x) < len(every.x) else ""
-        description.append((kind, text + (", weighted by volume" if np.ptp(kept.weight) else "")))
-    if files and not samples:
+        if found := _gathered(kind, readings, placed.samples.get(kind) if placed else None, data, bed):
+            samples[kind], every = found
+            _require_every_accuracy(kind, samples[kind], sources)
+            description.append((kind, _described(kind, *found)))
+            hottest = float(every.value.max()) if kind == "T" else hottest
+        elif kind in unread:
+            raise unread[kind]
+    if framed and not samples:
         raise case.error("data.file", "no reading lies in the bed: check axes, origin and columns")
-    if data.pressure_drop is not None:
-        description.append(("pressure drop", f"{data.pressure_drop:.6g} Pa"))
-    axes = tuple(dict.fromkeys((one.placement.flow, *one.placement.across) for one in readings))
     drop, position = data.pressure_drop, data.accuracy.position
+    if drop is not None:
+        description.append(("pressure drop", f"{drop:.6g} Pa"))
+    files = [*sources, logged.rig.sensor_map.file if logged and logged.rig.sensor_map else None]
+    labels = [*(one.labels for one in framed[::-1]), labels_of(logged.rig) if logged else {}]
     sensors = not samples or any(one.sensor is not None for one in samples.values())
     return Observations(
         samples,
         None if drop is None else float(drop),
         (None if drop is None else drop.accuracy) or data.accuracy.pressure_drop,
         hottest,
-        files,
+        [file for file in files if isinstance(file, Path)],
         description,
-        notes,
-        axes,
+        [note for one in told for note in one.notes] + (placed.notes if placed else []),
+        tuple(dict.fromkeys((one.placement.flow, *one.placement.across) for one in framed)),
         measured=data.kind == "measured" if data.kind else sensors,
         position_accuracy=position.size if position else None,
+        labels={key: label for some in labels for key, label in some.items()},
+        input_noise=logged.noise if logged else {},
     )
 
 
-def _files(case: Case, data: DataSection) -> list[Path]:
-    found: dict[Path, Path] = {}
-    for pattern in data.file:
-        if not (paths := matching(pattern, case.folder)):
-            raise case.error("data.file", f"no file {pattern!r} in {case.folder}: correct the name")
-        if paths != [case.folder / pattern]:
-            paths = [path for path in paths if _is_data(path, case)]
-            if not paths:
-                raise case.error("data.file", f"{pattern!r} matches only outputs and lock files: correct it")
-        found |= {path.resolve(): path for path in paths}
-    if len(found) > MAX_FILES:
-        raise case.error("data.file", f"{len(found)} files are past the limit of {MAX_FILES}: list fewer")
-    return list(found.values())
-
-
-def _is_data(path: Path, case: Case) -> bool:
-    """A pattern also matches the lock file of an open workbook, and pinnbeds' own predictions and results."""
-    if path.name.startswith("~$"):
-        return False
-    if not path.is_file() or (written := written_hash(path, "results", "sweep")) is None:
-        return True
-    if written != file_hash(path):
-        raise case.error(
-            "data.file",
-            f"matches {path.name}, an output of pinnbeds that was changed since: "
-            "move it, or list the files by name",
-        )
-    return False
-
-
-def _read_files(
-    files: list[Path], case: Case, data: DataSection, bed: BedSection
-) -> tuple[list[Readings], dict[str, InputError]]:
-    """Each file's readings, and an error for each kind that seems to be there under an unknown name."""
-    readings, rows = [], 0
+def _tables(
+    sources: list[Path | pd.DataFrame], case: Case, data: DataSection, logged: Logged | None
+) -> tuple[dict[int, Table], dict[str, InputError]]:
+    """The sources that have a row for each point, and an error for each kind that seems to be in one
+    under an unknown name."""
+    rig = logged.rig if logged else None
+    if rig and "tables" in rig.kept:
+        return rig.kept["tables"]
+    numbers = [source for source in range(len(sources)) if not rig or rig.holds_points(rig.records[source])]
+    tables, rows = {}, 0
     unread: dict[str, InputError] = {}
     unused: dict[str, list[str]] = {}
-    for file in files:
-        table = read_with(file, KEYS, data.settings)
+    for source in numbers:
+        table = read_with(sources[source], KEYS, data.settings)
+        inputs = [channel.header for channel in rig.used(rig.records[source])] if rig else []
+        columns = {key: one for key, one in table.columns.items() if one.header not in inputs}
+        tables[source] = table = replace(table, columns=columns)
         limits.check_shape(f"{case.path}: data.file", rows=(rows := rows + len(table)))
         for setting, message in table.unused.items():
             unused.setdefault(setting, []).append(message)
-            if len(unused[setting]) == len(files):
+            if len(unused[setting]) == len(sources):
                 raise InputError(unused[setting][0])
-        unread |= (lookalikes := _lookalikes(table))
-        if lookalikes and not table.columns.keys() & {"p", "T"} and table.columns.keys() & {*COORDINATES}:
+        unread |= (lookalikes := _lookalikes(table, inputs))
+        if lookalikes and not columns.keys() & {"p", "T"} and columns.keys() & {*COORDINATES}:
             raise next(iter(lookalikes.values()))
-        readings.append(read_readings(table, case, data, bed))
-    return readings, unread
+        if len(table.lookalikes("T")) > 2 and not columns.keys() & {*COORDINATES}:
+            raise InputError(f"{table.name}: has a column for each sensor, and no positions: {MAP_REMEDY}")
+    if rig:
+        rig.kept["tables"] = tables, unread
+    return tables, unread
 
 
-def _lookalikes(table: Table) -> dict[str, InputError]:
+def _lookalikes(table: Table, inputs: list[str]) -> dict[str, InputError]:
     found = {}
     for kind in ("p", "T"):
-        if (headers := table.lookalikes(kind)) and table.settings.columns.get(kind) != "":
+        headers = [header for header in table.lookalikes(kind) if header not in inputs]
+        if headers and table.settings.columns.get(kind) != "":
             remedy = table.settings.remedy(f"columns.{kind}", headers[0], "")
             found[kind] = InputError(
                 f"{table.name}: no column is named as {QUANTITIES[kind].title}: if {headers[0]!r} is, "
@@ -174,35 +146,79 @@ def _lookalikes(table: Table) -> dict[str, InputError]:
     return found
 
 
+def _timed(readings: dict[int, Readings], case: Case, logged: Logged | None) -> dict[int, Readings]:
+    """With times from the initial state."""
+    times = [one.t for one in readings.values() if one.t is not None and len(one.t)]
+    if "initial" not in case.document or not times:
+        return readings
+    is_clock = any(one.is_clock for one in readings.values())
+    zero = logged.zero if logged else time_zero(case, min(t.min() for t in times), is_clock)
+    return {
+        source: one if one.t is None else replace(one, t=one.t - zero) for source, one in readings.items()
+    }
+
+
 def _gathered(
-    kind: str, readings: list[Readings], files: list[Path], data: DataSection
-) -> tuple[Samples, np.ndarray] | None:
-    """Every file's readings of one kind, and their third coordinate."""
-    parts, stated = [], getattr(data.accuracy, kind)
-    for source, one in enumerate(readings):
-        if kind in one.values and (rows := np.isfinite(one.values[kind])).any():
-            own = one.accuracy[kind][rows] if kind in one.accuracy else np.full(rows.sum(), np.nan)
-            depth = np.zeros(len(own)) if one.depth is None else one.depth[rows]
-            x, y, value = one.x[rows], one.y[rows], one.values[kind][rows]
-            own = np.where(np.isnan(own), np.abs(stated.of(value)), own) if stated else own
-            parts.append((x, y, value, own, np.full(len(own), source), depth, _named(x, y, depth)))
-    if not parts:
+    kind: str, readings: dict[int, Readings], mapped: Samples | None, data: DataSection, bed: BedSection
+) -> tuple[Samples, Samples] | None:
+    """The readings of one kind to fit, and all of them."""
+    found = [part for source, one in readings.items() if (part := _of_file(kind, source, one, data))]
+    if not found:
+        return (mapped, mapped) if mapped else None
+    kept = every = joined([samples for samples, _ in found])
+    if every.t is None or every.sensor is None:
+        is_field = np.concatenate([np.full(len(one.x), one.sensor is None) for one, _ in found])
+        depth = np.concatenate([depth for _, depth in found])
+        rows, weight = weights.choose(every.x, every.y, depth, is_field, bed)
+        kept = replace(every.taken(rows), weight=weight)
+    return (joined([mapped, kept]), joined([mapped, every])) if mapped else (kept, every)
+
+
+def _of_file(kind: str, source: int, one: Readings, data: DataSection) -> tuple[Samples, np.ndarray] | None:
+    """A file's readings of one kind, and their third coordinate."""
+    if kind not in one.values:
         return None
-    x, y, value, accuracy, sources, depth, names = (
-        np.concatenate(column) for column in zip(*parts, strict=True)
+    rows = np.isfinite(one.values[kind]) & (one.t is None or one.t >= 0)
+    if not rows.any():
+        return None
+    x, y, value, ones = one.x[rows], one.y[rows], one.values[kind][rows], np.ones(rows.sum())
+    own, stated = (
+        one.accuracy[kind][rows] if kind in one.accuracy else ones * np.nan,
+        getattr(data.accuracy, kind),
     )
-    if (lacking := np.isnan(accuracy)).any() and not lacking.all():
-        raise InputError(
-            f"{files[sources[lacking][0]]}: only some readings of {kind} have an accuracy: "
-            f"set accuracy.{kind} for the others under [data] in case.toml"
-        )
-    ones, sensor = np.ones(len(x)), names if (names != "").any() else None
-    return Samples(x, y, value, ones, None if lacking.all() else accuracy, sources, ones, None, sensor), depth
-
-
-def _named(x: np.ndarray, y: np.ndarray, depth: np.ndarray) -> np.ndarray:
-    """A sensor without a name is known by its place."""
-    if weights.is_mesh(x, y):
-        return np.full(len(x), "")
+    own = np.where(np.isnan(own), np.abs(stated.of(value)), own) if stated else own
+    t, depth = None if one.t is None else one.t[rows], 0 * ones if one.depth is None else one.depth[rows]
+    samples = Samples(
+        x, y, value, ones, None if np.isnan(own).all() else own, np.full(len(x), source), ones, t
+    )
+    at_once = slice(None) if t is None else t == t[len(t) // 2]
+    if weights.is_mesh(x[at_once], y[at_once]) and (one.sensor is None or data.kind == "simulated"):
+        return samples, depth
     places, index = np.unique(np.column_stack([x, y, depth]).round(7) + 0.0, axis=0, return_inverse=True)
-    return np.array([f"({x:g}, {y:g}, {depth:g})" for x, y, depth in places])[index]
+    names = np.array([f"({x:g}, {y:g}, {depth:g})" for x, y, depth in places])[index]
+    names = (
+        names if one.sensor is None else np.where(one.sensor[rows] == "", names, one.sensor[rows]).astype(str)
+    )
+    samples = replace(samples, sensor=names, scatter=ones * np.nan)
+    # Readings at one place with nothing to show that they are scans may be those of several sensors.
+    if one.sensor is not None or t is not None or "" in (data.columns.get("time"), data.columns.get("run")):
+        samples = averaged(samples, depth)
+    return samples, np.zeros(len(samples.x))
+
+
+def _require_every_accuracy(kind: str, samples: Samples, sources: list[Path | pd.DataFrame]) -> None:
+    if samples.accuracy is not None and (lacking := np.isnan(samples.accuracy)).any():
+        source = sources[samples.source[lacking][0]]
+        raise InputError(
+            f"{source if isinstance(source, Path) else 'the data frame'}: only some readings of {kind} "
+            f"have an accuracy: set accuracy.{kind} for the others under [data] in case.toml"
+        )
+
+
+def _described(kind: str, kept: Samples, every: Samples) -> str:
+    count = int(every.scans.sum())
+    text = f"{count:,} readings from {every.value.min():.6g} to {every.value.max():.6g} {SI[kind]}"
+    text += f" and from {every.t.min():g} to {every.t.max():g} s" if every.t is not None else ""
+    text += f", averaged to {len(every.x):,}" if len(every.x) < count else ""
+    text += f", thinned evenly to {len(kept.x):,}" if len(kept.x) < len(every.x) else ""
+    return text + (", weighted by volume" if np.ptp(kept.weight) else "")

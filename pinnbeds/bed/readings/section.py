@@ -13,7 +13,7 @@ from pinnbeds.io.stated import Accuracy, Stated, read_accuracy, stated
 from pinnbeds.io.tables import Settings
 from pinnbeds.io.tables.quantities import GROUPS
 from pinnbeds.io.tables.table import SI
-from pinnbeds.io.units import Density, Position, conversion
+from pinnbeds.io.units import Density, Position, conversion, quantity
 
 COORDINATES = ("x", "y", "z", "r")
 VELOCITIES = ("u", "v", "w", "axial", "radial")
@@ -64,6 +64,7 @@ def _known(keys: dict[str, Any], choices: list[str]) -> dict[str, Any]:
 
 
 Axis = Annotated[Literal["x", "y", "z", "-x", "-y", "-z"], BeforeValidator(_axis)]
+Duration = Annotated[float, quantity("s"), Field(ge=0)]
 
 
 class AxesSection(Section):
@@ -104,6 +105,10 @@ class DataSection(Section):
     kind: Literal["measured", "simulated"] | None = None
     sensors: Any = None
     """The sensor map: a file's name, a table or a DataFrame."""
+    period: tuple[Duration, Duration] | None = None
+    """The part of a log to use, counted from its first scan."""
+    hold_out: tuple[Annotated[int, Field(gt=0, strict=True)], ...] = ()
+    """The numbers of logged conditions to predict and not fit."""
     phase: Literal["fluid", "solid"] = "fluid"
     encoding: str | None = None
     pressure_drop: Annotated[Stated, stated("Pa", sign="any", difference=True)] | None = None

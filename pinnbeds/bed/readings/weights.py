@@ -34,11 +34,9 @@ def generator() -> np.random.Generator:
 
 
 def choose(
-    x: np.ndarray, y: np.ndarray, depth: np.ndarray, source: np.ndarray, bed: BedSection
+    x: np.ndarray, y: np.ndarray, depth: np.ndarray, mesh: np.ndarray, bed: BedSection
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to fit, in order, and their weights. The files that hold a mesh are treated as one."""
-    files = np.flatnonzero(np.bincount(source))
-    mesh = np.isin(source, [n for n in files if is_mesh(x[source == n], y[source == n])])
+    """The rows to fit, in order, and their weights. The rows that are of a ``mesh`` are treated as one."""
     weight = np.zeros(len(x))
     if not mesh.all():
         weight[~mesh] = _thinned(np.ones(len(x) - mesh.sum()))

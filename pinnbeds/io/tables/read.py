@@ -46,10 +46,10 @@ def read_with(source: Source, wanted: Iterable[str], settings: Settings) -> Tabl
         return _table(_sheet(source, settings), list(wanted), settings)
 
 
-def read_log(source: Source, settings: Settings) -> Log:
-    """Every column of a table, whatever it is named."""
+def read_log(source: Source, settings: Settings, not_sheet: str = "") -> Log:
+    """Every column of a table, whatever it is named. ``not_sheet`` is known to hold something else."""
     with _opening(source, settings):
-        sheet = _sheet(source, settings)
+        sheet = _sheet(source, settings, not_sheet)
         for message in _unknown_filters(sheet, settings).values():
             raise InputError(message)
         return Log(sheet, settings, list(_rows(sheet, settings)))
@@ -65,7 +65,7 @@ def _opening(source: Source, settings: Settings) -> Iterator[None]:
         raise settings.undecoded(f"{source}: this") from None
 
 
-def _sheet(source: Source, settings: Settings) -> Sheet:
+def _sheet(source: Source, settings: Settings, not_sheet: str = "") -> Sheet:
     if isinstance(source, pd.DataFrame):
         limits.check_shape("the data frame", *source.shape)
         return with_conventions(frame_sheet(source, "the data frame", "table"))
@@ -76,6 +76,7 @@ def _sheet(source: Source, settings: Settings) -> Sheet:
             if title.strip().lower() == settings.sheet.strip().lower():
                 return sheet
         raise InputError(f"{source}: no table on a sheet {settings.sheet!r}: choose from {listed([*titles])}")
+    sheets = [sheet for sheet in sheets if sheet.title.strip().lower() != not_sheet] or sheets
     likely = [sheet for sheet in sheets if sum(map(is_known, sheet.headers)) >= 2] or sheets
     if len(likely) > 1:
         remedy = settings.remedy("sheet", likely[0].title, "save it alone")
