@@ -20,3 +20,18 @@ def zehner_schluender(porosity: float, fluid: float, solid: float) -> float:
         core = 2 / n * (logarithm - (shape + 1) / 2 - (shape - 1) / n)
     share = math.sqrt(1 - porosity)
     return fluid * (1 - share + share * core)
+
+
+def bauer_schluender(stagnant: float, peclet: float, narrowness: float) -> float:
+    """k/k_f across the flow, from its ``stagnant`` value and the pebble's diameter over the tube's."""
+    return stagnant + peclet / (7 * (2 - (1 - 2 * narrowness) ** 2))
+
+
+def martin_nilles(stagnant: float, reynolds: float, prandtl: float, narrowness: float) -> float:
+    """The wall's Nusselt number, with the arguments of ``bauer_schluender``."""
+    return (1.3 + 5 * narrowness) * stagnant + 0.19 * reynolds**0.75 * prandtl ** (1 / 3)
+
+
+def li_finlayson(reynolds: float) -> float:
+    """The wall's Nusselt number, for Reynolds numbers of 20 to 7600."""
+    return 0.17 * reynolds**0.79 if 20 <= reynolds <= 7600 else math.nan

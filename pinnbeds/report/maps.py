@@ -28,10 +28,14 @@ class MapFrame:
     x: np.ndarray
     y: np.ndarray
     across: str = "x"
+    along: str = "y"
+    own_unit: tuple[float, str] | None = None
 
     @property
     def unit(self) -> tuple[float, str]:
         """The factor from metres to the axes' unit, and its name."""
+        if self.own_unit:
+            return self.own_unit
         longest = max(np.ptp(self.x), np.ptp(self.y))
         return (1.0, "m") if longest >= 1 else (1e3, "mm") if longest >= 1e-3 else (1e6, "µm")
 
@@ -73,7 +77,7 @@ class MapFrame:
         factor, unit = self.unit
         for panel in axes.flat[:count]:
             panel.set(xlim=factor * spans[0][[0, -1]], ylim=factor * spans[1][[0, -1]])
-            names = self.on_page(self.across, "y")
+            names = self.on_page(self.across, self.along)
             for axis, name, inches in zip((panel.xaxis, panel.yaxis), names, size, strict=True):
                 axis.set_label_text(f"{name} ({unit})")
                 axis.set_major_locator(MaxNLocator(int(np.clip(2 * inches, 2, 8)), steps=[1, 2, 5, 10]))

@@ -1,6 +1,8 @@
 """Maps of a bed: data beside model, and the residuals."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +12,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from pinnbeds.bed.dataset import LINES
+from pinnbeds.bed.figures.axes import Scale, reading_scale
+from pinnbeds.bed.observables import KINDS
 from pinnbeds.io.result import Result
+from pinnbeds.physics.norms import rms
 from pinnbeds.report.maps import MapFrame, diverging, sequential
 from pinnbeds.report.style import colour_bar, label, title
 
-KINDS = {"T": ("temperature", "K"), "p": ("pressure", "Pa"), "u": ("u", "m/s"), "v": ("v", "m/s")}
+NAMES = {"T": "temperature", "p": "pressure", "u": "u", "v": "v"}
 _MOST_DOTS = 2000
 _POINTS_A_CELL = 5
 
@@ -25,13 +30,21 @@ class Condition:
 
     fields: xr.Dataset
     observations: pd.DataFrame
+    summary: Mapping[str, Any]
+    name: str = ""
     suffix: str = ""
     """Names the condition in a caption, if there are several."""
 
     @property
     def plane(self) -> MapFrame:
         across = "x" if self.fields.attrs.get("shape", "slab") == "slab" else "r"
-        return MapFrame(self.fields["x"].values, self.fields["y"].values, across)
+        x, y = (Scale.of(self.summary, axis, name, "m") for axis, name in (("x", across), ("y", "y")))
+        # Files in metres hold beds of any size, which may read better in millimetres.
+        unit = next(((1 / one.factor, one.shown_unit) for one in (y, x) if one.factor != 1), None)
+        return MapFrame(self.fields["x"].values, self.fields["y"].values, x.shown_name, y.shown_name, unit)
+
+    def scale(self, kind: str) -> Scale:
+        return reading_scale(self.summary, kind)
 
     def solved(self, kind: str) -> bool:
         return f"{kind}_solver" in self.fields and bool(self.fields[f"{kind}_solver"].notnull().any())
@@ -43,26 +56,35 @@ class Condition:
     def observed(self, kind: str) -> pd.DataFrame:
         """The observations of one kind inside the bed."""
         rows, y = self.observations, self.fields["y"].values
+        if not len(y):
+            return rows[:0]
         slack = 0.01 * np.ptp(y)
         return rows[(rows["kind"] == kind) & rows["y"].between(y[0] - slack, y[-1] + slack)]
 
 
-def shown_condition(result: Result) -> Condition:
-    """Of several conditions, the one whose temperatures fit worst."""
+def conditions(result: Result) -> list[Condition]:
     rows = result.tables.get("observations", pd.DataFrame())
     rows = rows.reindex(columns=["condition", "kind", "x", "y", "data", "model", "solver"])
     if "condition" not in result.fields.dims:
-        return Condition(result.fields, rows)
-    names = [str(name) for name in result.fields["condition"].values]
-    labels = rows["condition"].astype(str)
-    errors = ((rows["data"] - modelled(rows)) ** 2).where(rows["kind"] == "T").groupby(labels).mean()
-    index = int(errors.reindex(names).fillna(0).to_numpy().argmax())
-    suffix = f" in condition {names[index]}, the worst fit of {len(names)}"
-    fields = result.fields.isel(condition=index)
-    fields = fields.swap_dims({lines: axis for axis, lines in LINES.items() if lines in fields.dims})
-    # In format 1, beds of different sizes share one grid, on which each leaves the others' lines empty.
-    fields = fields.dropna("x", how="all").dropna("y", how="all")
-    return Condition(fields, rows[labels == names[index]], suffix)
+        return [Condition(result.fields, rows, result.summary)]
+    found, by_name = [], dict(list(rows.groupby(rows["condition"].astype(str))))
+    for index, name in enumerate(map(str, result.fields["condition"].values)):
+        if index == 0 or name in by_name:
+            fields = result.fields.isel(condition=index)
+            fields = fields.swap_dims({lines: axis for axis, lines in LINES.items() if lines in fields.dims})
+            if fields.data_vars and next(iter(fields.values())).isnull().any():
+                # In format 1, beds of different sizes share a grid, and each leaves the others' lines empty.
+                fields = fields.dropna("x", how="all").dropna("y", how="all")
+            found.append(Condition(fields, by_name.get(name, rows[:0]), result.summary, name))
+    return found
+
+
+def worst(every: list[Condition]) -> Condition:
+    """The one whose temperatures fit worst."""
+    errors = [rms(rows["data"] - modelled(rows)) if len(rows := c.observed("T")) else 0.0 for c in every]
+    shown = every[int(np.argmax(errors))]
+    among = f", the worst fit of {len(every)}" * (len(every) > 1)
+    return replace(shown, suffix=f" in condition {shown.name}{among}") if shown.name else shown
 
 
 def modelled(rows: pd.DataFrame) -> np.ndarray:
@@ -71,25 +93,26 @@ def modelled(rows: pd.DataFrame) -> np.ndarray:
 
 def comparison(shown: Condition, kind: str) -> Figure:
     """The paper's Figure 5: the data, the model with the fitted parameters, and their difference."""
-    name, unit = KINDS[kind]
-    rows, field, plane = shown.observed(kind), shown.field(kind).values, shown.plane
+    name, scale, plane = NAMES[kind], shown.scale(kind), shown.plane
+    rows, field = shown.observed(kind), scale(shown.field(kind).values)
+    data = scale(rows["data"].to_numpy())
     source = "the finite-element solution with the fitted parameters" if shown.solved(kind) else "the network"
     caption = f"The {name}{shown.suffix}. The model is {source}."
     if len(rows) > _MOST_DOTS:
         caption += " Data are averaged over small cells, and white cells hold none."
     figure, panels = plane.panels(3 if len(rows) else 1, caption)
-    colours = sequential(field, rows["data"])
+    colours = sequential(field, data)
     model = panels[len(panels) // 2]
     plane.image(model, field, colours)
     title(model, "model")
-    colour_bar(model, colours, label(kind, unit))
+    colour_bar(model, colours, scale.label)
     if len(rows):
-        _draw_points(panels[0], plane, rows, rows["data"].to_numpy(), colours)
+        _draw_points(panels[0], plane, rows, data, colours)
         title(panels[0], "data")
-        colour_bar(panels[0], colours, label(kind, unit))
-        differences = _draw_points(panels[2], plane, rows, rows["data"].to_numpy() - modelled(rows))
+        colour_bar(panels[0], colours, scale.label)
+        differences = _draw_points(panels[2], plane, rows, data - scale(modelled(rows)))
         title(panels[2], "data - model")
-        colour_bar(panels[2], differences, unit)
+        colour_bar(panels[2], differences, scale.difference.shown_unit)
     return figure
 
 
@@ -100,7 +123,10 @@ def residuals(shown: Condition) -> Figure:
         "energy residual": (fields["energy_residual"], label("", fields["energy_residual"].attrs["units"]))
     }
     for kind in filter(shown.solved, "Tp"):
-        maps[f"{kind}: network - solver"] = fields[kind] - fields[f"{kind}_solver"], KINDS[kind][1]
+        maps[f"{kind}: network - solver"] = (
+            fields[kind] - fields[f"{kind}_solver"],
+            KINDS[kind].unit,
+        )
     caption = (
         f"What the network leaves of the energy equation, and its distance from the solver{shown.suffix}."
     )

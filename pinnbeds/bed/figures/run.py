@@ -8,32 +8,37 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pinnbeds.bed.figures import maps as bed_maps
-from pinnbeds.bed.figures.maps import KINDS
+from pinnbeds.bed.figures.maps import NAMES
+from pinnbeds.bed.figures.profiles import MOST_SENSORS, profiles
 from pinnbeds.io.result import Result
 from pinnbeds.physics.norms import rms
-from pinnbeds.report.style import COLOURS, MARKERS, grid, label, title
+from pinnbeds.report.style import COLOURS, grid, label, title
 
 _MOST_DOTS = 3000
-_MOST_SENSORS = 400
 
 
 def figures(result: Result) -> dict[str, Callable[[], Figure]]:
     """Figures 4 and 5 of Wang et al. (2024) and the residuals, as far as the run has their data."""
-    shown = bed_maps.shown_condition(result)
-    observations = result.tables.get("observations", pd.DataFrame())
+    every = bed_maps.conditions(result)
+    shown, observations = bed_maps.worst(every), result.tables.get("observations", pd.DataFrame())
     drawn: dict[str, Callable[[], Figure]] = {}
-    # Without a permeability the pressure has no scale.
+    if "conditions" in result.tables:
+        from pinnbeds.bed.figures import across
+
+        drawn |= across.figures(result)
+    if probed := [c for c in every if 1 < len(c.observed("T")) <= MOST_SENSORS and "T" in c.fields]:
+        drawn["profiles"] = partial(profiles, probed)
+    # Without a permeability the pressure has no scale, and where nothing heats the bed it is a ramp.
     unscaled = result.summary["verification"].get("pressure_drop", {}).get("model") is None
-    for kind in ("T",) if unscaled else ("T", "p"):
+    plain = "pressure_drop" in drawn and "T" not in shown.fields and not len(shown.observed("p"))
+    for kind in ("T",) if unscaled or plain else ("T", "p"):
         if kind in shown.fields and shown.fields[kind].notnull().any():
-            drawn[KINDS[kind][0]] = partial(bed_maps.comparison, shown, kind)
-    if 1 < len(shown.observed("T")) <= _MOST_SENSORS and "T" in result.fields:
-        drawn["profiles"] = partial(profiles, shown)
+            drawn[NAMES[kind]] = partial(bed_maps.comparison, shown, kind)
     if len(result.history):
         drawn["history"] = partial(history, result)
     if len(observations):
-        drawn["misfit"] = partial(misfit, observations)
-    if "energy_residual" in result.fields:
+        drawn["misfit"] = partial(misfit, observations, shown)
+    if "energy_residual" in shown.fields and shown.fields["energy_residual"].notnull().any():
         drawn["residuals"] = partial(bed_maps.residuals, shown)
     return drawn
 
@@ -72,53 +77,25 @@ def history(result: Result) -> Figure:
     return figure
 
 
-def misfit(observations: pd.DataFrame) -> Figure:
+def misfit(observations: pd.DataFrame, shown: bed_maps.Condition) -> Figure:
     """Each kind of observation against the model's value, where a trend shows a wrong model."""
-    kinds = [kind for kind in KINDS if (observations["kind"] == kind).any()]
+    kinds = [kind for kind in NAMES if (observations["kind"] == kind).any()]
     caption = "Scatter about zero is noise or pebbles. A trend is something that the model lacks."
     figure, axes = grid(1, len(kinds), caption=caption, size=(min(3.4, 11.6 / len(kinds) - 1.1), 2.4))
     for panel, kind in zip(axes.flat, kinds, strict=True):
         rows = observations[observations["kind"] == kind]
-        model = bed_maps.modelled(rows)
-        difference = rows["data"].to_numpy() - model
+        scale = shown.scale(kind)
+        model = scale(bed_maps.modelled(rows))
+        difference = scale(rows["data"].to_numpy()) - model
         # Every nth row of a grid, or of a quasi-random sequence, can lie in one part of the bed.
         some = np.random.default_rng(0).permutation(len(rows))[:_MOST_DOTS]
-        size = 4 if len(rows) <= _MOST_SENSORS else 1.5
-        name, unit = KINDS[kind]
+        size = 4 if len(rows) <= MOST_SENSORS else 1.5
+        unit = scale.difference.shown_unit
         # The model's velocity hardly varies over a face, so velocities go by their place.
-        along, text = (
-            (rows["x"].to_numpy(), "x (m)") if kind in "uv" else (model, label(f"model {name}", unit))
-        )
+        along, text = (rows["x"].to_numpy(), "x (m)") if kind in "uv" else (model, f"model {scale.label}")
         panel.plot(along[some], difference[some], "o", color=COLOURS[0], markersize=size, markeredgewidth=0)
         panel.axhline(0, color="k", linewidth=0.8)
         panel.locator_params("x", nbins=3)
         panel.set(xlabel=text, ylabel=label(f"{kind}: data - model", unit))
         title(panel, f"{rms(difference):.3g} {unit} rms, n = {len(rows):,}")
-    return figure
-
-
-def profiles(shown: bed_maps.Condition) -> Figure:
-    """A few sensors on the model's profiles through them."""
-    rows, plane = shown.observed("T"), shown.plane
-    factor, unit = plane.unit
-    field = shown.field("T")
-    # Sensors stand in rakes across the bed or along it: take whichever makes fewer curves.
-    places = {axis: np.round(rows[axis] / np.ptp(field[axis].values), 2) for axis in "yx"}
-    fixed, along = ("y", "x") if places["y"].nunique() <= places["x"].nunique() else ("x", "y")
-    names = {"x": plane.across, "y": "y"}
-    caption = f"Measured temperatures (markers) and the model (lines){shown.suffix}."
-    figure, axes = grid(caption=caption, size=(5.5, 3.2), right=1.9)
-    panel = axes[0, 0]
-    if places[fixed].nunique() <= len(COLOURS):
-        for (_, rake), colour, marker in zip(rows.groupby(places[fixed]), COLOURS, MARKERS, strict=False):
-            place = float(np.clip(rake[fixed].mean(), *field[fixed].values[[0, -1]]))
-            panel.plot(factor * field[along], field.interp({fixed: place}), color=colour, linewidth=1.2)
-            text = f"{names[fixed]} = {factor * place:.3g} {unit}"
-            panel.plot(factor * rake[along], rake["data"], marker, color=colour, markersize=5, label=text)
-    else:
-        figure.set_label(f"Measured temperatures and the model at the same points{shown.suffix}.")
-        panel.plot(factor * rows[along], rows["data"], "o", color=COLOURS[0], fillstyle="none", label="data")
-        panel.plot(factor * rows[along], bed_maps.modelled(rows), "+", color=COLOURS[1], label="model")
-    panel.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    panel.set(xlabel=f"{names[along]} ({unit})", ylabel="T (K)")
     return figure
