@@ -25,7 +25,7 @@ from pinnbeds.io.case import read_case
         ({"walls.left": "635"}, "walls.left: '635' is no wall"),
         ({"walls.left": {"ambient": "600 K"}}, "parameters.wall_coefficient: missing"),
         ({"unknowns.conductivity": None}, "parameters.conductivity: missing"),
-        ({"unknowns.wall_coefficient": {}}, "no wall uses it"),
+        ({"unknowns.wall_coefficient": {}}, "nothing uses it"),
         ({"unknowns.conductivity": {"min": "2 W/(m K)", "max": "1 W/(m K)"}}, "no value lies within"),
         ({"fluid.name": "nitrogn"}, "did you mean 'nitrogen'"),
         ({"data": None}, "nothing to fit"),
