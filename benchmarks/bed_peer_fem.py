@@ -2,8 +2,9 @@
 
     python benchmarks/bed_peer_fem.py [--refinement R] [--jobs N] CASE...
 
-Each solve reuses the last one and its factorisations. Each kind of data is weighted by its own scatter,
-pressures count up to a constant, and a stated pressure drop is a constraint. Prints one JSON line a case.
+Each solve reuses the last one and its factorisations, and a Jacobian serves until the unknowns have moved.
+Each kind of data is weighted by its own scatter, pressures count up to a constant, and a stated pressure
+drop is a constraint. Prints one JSON line a case.
 """
 
 import argparse
@@ -20,44 +21,68 @@ from pinnbeds.bed.study import read_study
 from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.io.case import read_case
 
+_STEP, _STALE = 3e-3, 0.03
+"""In scaled unknowns: the step of a difference, and the move after which a Jacobian is made anew."""
+
 
 def least_squares(path, refinement):
     study = read_study(read_case(path))
-    condition, unknowns = study.conditions[0], shared_unknowns(study)
-    observations, last = condition.observations, None
-    samples = {kind: observations.samples[kind] for kind in "pT" if kind in observations.samples}
+    unknowns, solutions = shared_unknowns(study), {}
 
     def parameters(theta):
-        return condition.given | {u.name: u.value(t) for u, t in zip(unknowns, theta, strict=True)}
+        return {u.name: float(u.value(t)) for u, t in zip(unknowns, theta, strict=True)}
 
-    def errors(theta):
-        nonlocal last
-        values = parameters(theta)
-        last = solution = last.nearby(parameters=values) if last else solve(condition.bed, values, refinement)
-        found = {kind: solution.at({"x": s.x, "y": s.y}, kind) - s.value for kind, s in samples.items()}
-        if "p" in found:
-            found["p"] -= found["p"].mean()
-        if observations.pressure_drop:
-            found["drop"] = np.array([solution.pressure_drop / observations.pressure_drop - 1])
+    def errors(condition, solution):
+        observed = condition.observations
+        for kind in (kind for kind in "pT" if kind in observed.samples):
+            s = observed.samples[kind]
+            error = solution.at({"x": s.x, "y": s.y}, kind) - s.value
+            yield (condition.name, kind), error - error.mean() * (kind == "p")
+        if observed.pressure_drop:
+            yield (condition.name, "drop"), np.array([solution.pressure_drop / observed.pressure_drop - 1])
+
+    def misfit(theta, keep=False):
+        found = {}
+        for c in study.fitted:
+            values, last = c.given | parameters(theta), solutions.get(c.name)
+            solution = last.nearby(parameters=values) if last else solve(c.bed, values, refinement)
+            solutions[c.name] = solution if keep else last
+            found.update(errors(c, solution))
         return found
 
-    theta, scatter = (
-        np.zeros(len(unknowns)),
-        {"p": condition.drop, "T": condition.temperature_scale, "drop": 1e-5},
-    )
+    def weighted(found):
+        return np.concatenate([error / scatter[key] for key, error in found.items()])
+
+    def residuals(theta):
+        if not np.array_equal(theta, latest.get("theta")):
+            latest.update(theta=theta.copy(), found=misfit(theta, keep=True))
+        return weighted(latest["found"])
+
+    def jacobian(theta):
+        if np.abs(theta - slopes.get("theta", np.inf)).max() > _STALE:
+            residuals(theta)
+            columns = [misfit(theta + step) for step in _STEP * np.eye(len(theta))]
+            slopes.update(theta=theta.copy(), base=latest["found"], columns=columns)
+        return np.column_stack([weighted(c) - weighted(slopes["base"]) for c in slopes["columns"]]) / _STEP
+
+    theta, latest, slopes, scatter = np.zeros(len(unknowns)), {}, {}, {}
+    for c in study.fitted:
+        scatter |= {(c.name, "p"): c.drop, (c.name, "T"): c.temperature_scale, (c.name, "drop"): 1e-5}
     for tolerance in (3e-2, 1e-3):
-        fit = scipy.optimize.least_squares(
-            lambda t: np.concatenate([e / scatter[kind] for kind, e in errors(t - 1).items()]),
-            theta + 1,  # SciPy's steps and tolerances are relative
-            diff_step=1e-2,
-            xtol=tolerance,
-            ftol=tolerance / 10,
+        theta = (
+            scipy.optimize.least_squares(  # its first step and its tolerances are relative
+                lambda t: residuals(t - 1),
+                theta + 1,
+                lambda t: jacobian(t - 1),
+                xtol=tolerance,
+                ftol=tolerance / 10,
+            ).x
+            - 1
         )
-        theta = fit.x - 1
-        ends = np.cumsum([len(s.x) for s in samples.values()])
-        for kind, part in zip(samples, np.split(fit.fun, ends), strict=False):
-            scatter[kind] *= max(part.std(), 1e-4)
-    return {"case": str(path)} | {u.name: parameters(theta)[u.name] for u in unknowns}
+        residuals(theta)
+        for key, error in latest["found"].items():
+            scatter[key] = max(error.std(), 1e-4 * scatter[key]) if len(error) > 1 else scatter[key]
+    return {"case": str(path)} | parameters(theta)
 
 
 if __name__ == "__main__":

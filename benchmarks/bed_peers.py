@@ -1,19 +1,17 @@
-"""pinnbeds beside its peers on the same data, each as a whole process. Run it on a quiet machine.
+"""pinnbeds beside its peers on one bed, each as a whole process. Run it on a quiet machine.
 
 python benchmarks/bed_peers.py
 """
 
 import json
-import os
 import tempfile
 from pathlib import Path
 
 import pandas as pd
 from bed_cases import ROOT
-from process import measure
+from process import compile_package, measure
 
 VALIDATION, BLANKET = ROOT / "cases/validation", ROOT / "cases/blanket_u005_T700"
-CASES = sorted(ROOT.glob("cases/blanket_u*"))
 NAMES = ["permeability", "conductivity"]
 FEM, DEEPXDE = ROOT / "benchmarks/bed_peer_fem.py", ROOT / "benchmarks/bed_peer_deepxde.py"
 
@@ -63,21 +61,8 @@ def main(scratch):
         ours=ours,
     )
 
-    jobs = os.cpu_count()
-    truth = timed(FEM, "--jobs", jobs, "--refinement", 2, *CASES)[2]
-    ours, memory, _ = timed("-m", "pinnbeds", "sweep", *CASES, "--out", scratch / "sweep")
-    show("pinnbeds sweep, 20 cases", ours, memory, error(pd.read_csv(scratch / "sweep/sweep.csv"), truth))
-    for refinement in (0.5, 0.75, 1.0):
-        seconds, memory, found = timed(FEM, "--jobs", jobs, "--refinement", refinement, *CASES)
-        show(
-            f"finite-element least squares, 20 cases, refinement {refinement}",
-            seconds,
-            memory,
-            error(found, truth),
-            ours,
-        )
-
 
 if __name__ == "__main__":
+    compile_package()
     with tempfile.TemporaryDirectory() as folder:
         main(Path(folder))

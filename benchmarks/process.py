@@ -1,9 +1,11 @@
 """The cost of a whole Python process."""
 
+import compileall
 import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -24,6 +26,11 @@ def measure(*arguments, statuses=(0,)):
     if (code := os.waitstatus_to_exitcode(status)) not in statuses:
         sys.exit(f"exit status {code}: {' '.join(command)}")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, output)
+
+
+def compile_package():
+    """As an installation does. A checkout's bytecode may be missing."""
+    compileall.compile_dir(Path(__file__).parents[1] / "pinnbeds", quiet=1)
 
 
 def seconds(*words):
