@@ -76,6 +76,8 @@ def read_summary(folder: Path) -> dict[str, Any]:
     for key, kind in _KINDS.items():
         if not isinstance(summary.get(key, kind()), kind):
             raise InputError(f"{path}: its entry {key!r} is damaged: run the case again")
+    if not all(isinstance(entry, dict) for entry in summary.get("parameters", {}).values()):
+        raise InputError(f"{path}: its entry 'parameters' is damaged: run the case again")
     return summary
 
 
@@ -92,9 +94,7 @@ def read_result(folder: Path) -> Result:
 
     with steady(folder):
         summary, model = read_summary(folder), read("model.npz", _read_arrays)
-        # Release 0.1.0 kept this hash only in the folder's record.
-        expected = summary.get("model_hash") or written_hash(folder / "model.npz", GROUP)
-        if expected not in (None, file_hash(folder / "model.npz")):
+        if not _belong_together(summary, model, folder / "model.npz"):
             raise InputError(
                 f"{folder / 'model.npz'}: is not the model that summary.json describes: "
                 "copy both from one run, or run the case again"
@@ -107,6 +107,18 @@ def read_result(folder: Path) -> Result:
             tables={name: read(file, read_csv) for name, file in summary.get("tables", {}).items()},
             folder=folder,
         )
+
+
+def _belong_together(summary: dict[str, Any], model: dict[str, np.ndarray], path: Path) -> bool:
+    """Release 0.1.0 kept the hash only in the folder's record. Without that, the unknowns must agree."""
+    if expected := summary.get("model_hash") or written_hash(path, GROUP):
+        return expected == file_hash(path)
+    return all(
+        np.allclose(array, entry["value"], rtol=1e-6, atol=0)
+        for name, entry in summary.get("parameters", {}).items()
+        for key, array in model.items()
+        if key.endswith(f"parameters.{name}") and entry.get("value") is not None
+    )
 
 
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:

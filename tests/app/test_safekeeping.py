@@ -87,6 +87,13 @@ def test_a_model_from_another_run_is_refused(case, tmp_path):
         pinnbeds.load(case)
 
 
+def test_the_release_stored_no_hash_but_another_model_is_still_refused(tmp_path):
+    folder = shutil.copytree(STORED / "validation", tmp_path / "mixed")
+    shutil.copy(STORED / "sweep/blanket_u005_T700/model.npz", folder)
+    with pytest.raises(InputError, match="is not the model"):
+        pinnbeds.load(folder)
+
+
 def test_no_missing_key_of_a_stored_bed_is_a_traceback(tmp_path):
     folder = shutil.copytree(STORED / "tube", tmp_path / "tube")
     summary, points = (
