@@ -29,15 +29,20 @@ def examples() -> dict[str, Path]:
     }
 
 
-def new(folder: StrPath, example: str | None = None, data: StrPath | None = None) -> Path:
-    """Start a case in ``folder`` and return it: a copy of an ``example``, or a draft around ``data``."""
+def new(
+    folder: StrPath, example: str | None = None, data: StrPath | None = None, encoding: str | None = None
+) -> Path:
+    """Start a case in ``folder`` and return it: a copy of an ``example``, or a draft around ``data``.
+
+    ``encoding`` is that of ``data``, if it is not UTF-8.
+    """
     target = Path(folder)
     if data is None:
         files = _example_files(example or DEFAULT_EXAMPLE, target)
     elif example is None:
         from pinnbeds.bed.readings.draft import draft_files
 
-        files = dict(draft_files(Path(data), target))
+        files = dict(draft_files(Path(data), target, encoding))
     else:
         raise InputError("--example and --data exclude each other: give one")
     for name in files:

@@ -20,7 +20,10 @@ _PATH = click.Path(path_type=Path)
 @click.option("--example", metavar="NAME", help="The example to copy.  [default: blanket_u005_T700]")
 @click.option("--data", type=_PATH, metavar="FILE", help="Draft a packed-bed case around your own data.")
 @click.option("--list", "listing", is_flag=True, help="List the examples.")
-def new(folder: Path | None, example: str | None, data: Path | None, listing: bool) -> None:
+@click.option("--encoding", metavar="NAME", help="Of the data file, such as cp1252.  [default: UTF-8]")
+def new(
+    folder: Path | None, example: str | None, data: Path | None, encoding: str | None, listing: bool
+) -> None:
     """Start a case from an example or from your data."""
     from pinnbeds.api.examples import examples
 
@@ -29,7 +32,7 @@ def new(folder: Path | None, example: str | None, data: Path | None, listing: bo
     elif folder is None:
         raise click.UsageError("Missing argument 'DIR'.")
     else:
-        case = pinnbeds.new(folder, example, data) / "case.toml"
+        case = pinnbeds.new(folder, example, data, encoding) / "case.toml"
         step = "Fill it in, then: pinnbeds check" if data else "Next: pinnbeds run"
         click.echo(f"Wrote {case}. {step} {shlex.quote(str(folder))}")
 

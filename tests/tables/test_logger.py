@@ -116,6 +116,11 @@ def test_every_form_of_the_log(read, tmp_path):
         read(fahrenheit.rename(columns={"TC3 (degC)": "TC3 [°F]"})),
         read(LOG.iloc[np.arange(18).reshape(6, 3).T.ravel()]),
         read([LOG[:9], LOG[9:]]),
+        read(
+            LOG.melt(list(LOG.columns[:3]), var_name="Channel", value_name="T (degC)").replace(
+                r" \(degC\)", "", regex=True
+            )
+        ),
         read("rig.xlsx", data__sensors="rig.xlsx", data__sheet="log"),
         read("rig.xlsx", data__sensors="rig.xlsx"),
     ):
@@ -270,6 +275,9 @@ def store_logs():
         ),
         "tags": HISTORY.add_suffix("/OUT.CV C").assign(Timestamp=clock.tz_localize("-05:00")).to_csv(),
         "paired": paired.to_csv(sep="\t", index=False),
+        "a row a reading": HISTORY.assign(Timestamp=clock)
+        .melt("Timestamp", var_name="Tag", value_name="Value (degC)")
+        .to_csv(index=False),
         "daily files": [named.set_axis(clock)[61:], named.set_axis(clock)[:61]],
         "two loggers": [named.set_axis(clock).iloc[:, :1], named.set_axis(clock).iloc[:, 1:]],
     }
@@ -354,3 +362,13 @@ def test_the_draft_asks_for_each_missing_unit(tmp_path):
     assert case["data"]["units"] == {"T": "?", "time": "?"}
     assert case["inlet"]["temperature"] == {"column": "T_Inlet", "unit": "?"}
     assert files["sensors.csv"] == "sensor,r (mm),z (mm)\nT_TC1,?,?\nT_TC10,?,?\n"
+
+
+def test_the_draft_of_a_file_in_another_encoding(tmp_path):
+    (file := tmp_path / "log.csv").write_text(
+        LOG.to_csv(index=False).replace("degC", "°C"), encoding="cp1252"
+    )
+    with pytest.raises(InputError, match="--encoding cp1252"):
+        draft_files(file, tmp_path)
+    case = tomllib.loads(draft_files(file, tmp_path, "cp1252")["case.toml"])
+    assert (case["data"]["encoding"], case["inlet"]["temperature"]) == ("cp1252", {"column": "Inlet (°C)"})

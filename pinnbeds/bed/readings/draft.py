@@ -1,6 +1,7 @@
 """A first case file for a user's data."""
 
 import os
+import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from pinnbeds.bed.readings.logger.draft import draft_rig, quoted
+from pinnbeds.bed.readings.logger.stacked import unstacked
 from pinnbeds.bed.readings.positions import raw_coordinates
-from pinnbeds.bed.readings.section import COORDINATES, KEYS, MEASURED
+from pinnbeds.bed.readings.section import COORDINATES, KEYS, MEASURED, DataSection
 from pinnbeds.bed.readings.weights import is_mesh
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import Settings, Table, read_log, read_with
@@ -46,15 +48,41 @@ temperature = "? K"
 """
 
 
+_STAGNANT = """\
+# Replace every "?", then run: pinnbeds check .
+# Temperatures at radii alone are those of a bed with no flow.
+problem = "packed-bed"
+bed = {{ shape = "annulus", inner_radius = "? mm", outer_radius = "? mm", length = "? mm" }}
+walls = {{ inner = "? W", outer = "? degC" }}
+unknowns = {{ conductivity = {{}} }}
+
+[data]
+{data}
+"""
+
+
 def draft_files(data_file: Path, folder: Path, encoding: str | None = None) -> dict[str, str]:
     """The texts of a case in ``folder``, by name. What data cannot tell is a "?", which no run accepts."""
     file = Path(os.path.relpath(data_file.resolve(), folder.resolve())).as_posix()
     coded = [f"encoding = {quoted(encoding)}"] if encoding else []
-    placed, choices = _read(data_file, COORDINATES, Settings(section=None, encoding=encoding))
+    try:
+        settings = replace(DataSection.model_validate(tomllib.loads("".join(coded))).settings, section=None)
+    except ValueError:
+        raise InputError(f'--encoding: {encoding!r} is no text encoding: name one such as "cp1252"') from None
+    try:
+        return _drafted(data_file, file, settings, coded)
+    except InputError as fault:
+        if encoding or "is not UTF-8 text" not in str(fault):
+            raise
+        raise InputError(f"{fault}, or name its encoding, as --encoding cp1252 or utf-16") from None
+
+
+def _drafted(data_file: Path, file: str, settings: Settings, coded: list[str]) -> dict[str, str]:
+    placed, choices = _read(data_file, COORDINATES, settings)
     if not placed.columns and not placed.sheet.headless:
-        log = read_log(data_file, placed.settings)
+        log = unstacked(read_log(data_file, placed.settings))
         return draft_rig(log, [f"file = {quoted(file)}  # {len(log):,} rows", *coded, *choices])
-    table, choices = _read(data_file, KEYS, Settings(section=None, encoding=encoding))
+    table, choices = _read(data_file, KEYS, settings)
     return {"case.toml": _of_points(table, file, [*coded, *choices])}
 
 
@@ -73,6 +101,8 @@ def _of_points(table: Table, file: str, choices: list[str]) -> str:
     flow = _flow_axis(coordinates, p, "xyz" if is_axisymmetric and table.format == "Fluent" else "yzx")
     bed, walls, placement = _geometry(coordinates, flow, p, not bare, is_axisymmetric)
     data = [f"file = {quoted(file)}  # {table.format}, {len(table):,} rows", *choices, *placement]
+    if coordinates.keys() == {"r"} and "p" not in table:
+        return _STAGNANT.format(data="\n".join([data[0], *choices, *_units(table)]))
     kinds, unknowns = set(table.columns), []
     for kind, unknown in (("p", "permeability"), ("T", "conductivity")):
         if headers := table.lookalikes(kind):

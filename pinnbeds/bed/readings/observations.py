@@ -48,6 +48,8 @@ class Observations:
     ``flow`` that have one."""
     input_noise: dict[str, str] = field(default_factory=dict)
     """By dotted key, the standard error of a value that is a mean over scans, with its unit."""
+    zero: float = 0.0
+    """What the data's clock showed, in seconds, at a transient's initial state."""
 
 
 def read_observations(
@@ -63,7 +65,8 @@ def read_observations(
         for source, table in tables.items()
         if source not in own or len(own[source])
     }
-    readings = _timed(readings, case, logged)
+    zero = logged.zero if logged else _zero(readings, case)
+    readings = {n: one if one.t is None else replace(one, t=one.t - zero) for n, one in readings.items()}
     placed = place_sensors(logged, data, bed, needed) if logged else None
     framed: list[Readings | Placed] = [*readings.values(), *filter(None, [placed])]
     told: list[Logged | Readings] = [*filter(None, [logged]), *readings.values()]
@@ -98,6 +101,7 @@ def read_observations(
         position_accuracy=position.size if position else None,
         labels={key: label for some in labels for key, label in some.items()},
         input_noise=logged.noise if logged else {},
+        zero=zero,
     )
 
 
@@ -117,13 +121,14 @@ def _tables(
         table = read_with(sources[source], KEYS, data.settings)
         inputs = [channel.header for channel in rig.used(rig.records[source])] if rig else []
         columns = {key: one for key, one in table.columns.items() if one.header not in inputs}
-        tables[source] = table = replace(table, columns=columns)
+        sheet = replace(table.sheet, headers=["" if one in inputs else one for one in table.sheet.headers])
+        tables[source] = table = replace(table, columns=columns, sheet=sheet)
         limits.check_shape(f"{case.path}: data.file", rows=(rows := rows + len(table)))
         for setting, message in table.unused.items():
             unused.setdefault(setting, []).append(message)
             if len(unused[setting]) == len(sources):
                 raise InputError(unused[setting][0])
-        unread |= (lookalikes := _lookalikes(table, inputs))
+        unread |= (lookalikes := _lookalikes(table))
         if lookalikes and not columns.keys() & {"p", "T"} and columns.keys() & {*COORDINATES}:
             raise next(iter(lookalikes.values()))
         if len(table.lookalikes("T")) > 2 and not columns.keys() & {*COORDINATES}:
@@ -133,11 +138,10 @@ def _tables(
     return tables, unread
 
 
-def _lookalikes(table: Table, inputs: list[str]) -> dict[str, InputError]:
+def _lookalikes(table: Table) -> dict[str, InputError]:
     found = {}
     for kind in ("p", "T"):
-        headers = [header for header in table.lookalikes(kind) if header not in inputs]
-        if headers and table.settings.columns.get(kind) != "":
+        if (headers := table.lookalikes(kind)) and table.settings.columns.get(kind) != "":
             remedy = table.settings.remedy(f"columns.{kind}", headers[0], "")
             found[kind] = InputError(
                 f"{table.name}: no column is named as {QUANTITIES[kind].title}: if {headers[0]!r} is, "
@@ -146,16 +150,10 @@ def _lookalikes(table: Table, inputs: list[str]) -> dict[str, InputError]:
     return found
 
 
-def _timed(readings: dict[int, Readings], case: Case, logged: Logged | None) -> dict[int, Readings]:
-    """With times from the initial state."""
-    times = [one.t for one in readings.values() if one.t is not None and len(one.t)]
-    if "initial" not in case.document or not times:
-        return readings
-    is_clock = any(one.is_clock for one in readings.values())
-    zero = logged.zero if logged else time_zero(case, min(t.min() for t in times), is_clock)
-    return {
-        source: one if one.t is None else replace(one, t=one.t - zero) for source, one in readings.items()
-    }
+def _zero(readings: dict[int, Readings], case: Case) -> float:
+    if not (firsts := [one.t.min() for one in readings.values() if one.t is not None and len(one.t)]):
+        return 0.0
+    return time_zero(case, float(min(firsts)), any(one.is_clock for one in readings.values()))
 
 
 def _gathered(

@@ -60,7 +60,7 @@ def _is_row(cells: list[str], fewest: int) -> bool:
     numbers = sum(map(is_number, cells))
     if not numbers or numbers + any(map(is_clock, cells[:3])) < fewest or re.match(COMMENT, cells[0]):
         return False
-    return sum(map(is_known, cells[: 2 * numbers + 2])) < 2
+    return sum(is_known(cell) for cell in cells[: 2 * numbers + 2] if not is_number(cell)) < 2
 
 
 def _share_of_numbers(lines: list[str], separator: str) -> float:

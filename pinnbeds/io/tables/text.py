@@ -128,7 +128,8 @@ def _without_notes(chunk: pd.DataFrame, layout: Layout, place: str) -> pd.DataFr
         if sum(map(is_known, cells)) >= 2 and words != "".join(names):
             raise InputError(f"{place} {line}: another header starts here: put each table in its own file")
     if 0 in text:
-        has_number &= ~text[0].str.match(_NO_DATA)
+        worded = text[0][(text[0] < "0") | (text[0] >= ":")]  # quicker than matching a million dates
+        has_number[worded.index[worded.str.match(_NO_DATA)]] = False
     return chunk if has_number.all() else chunk[has_number]
 
 

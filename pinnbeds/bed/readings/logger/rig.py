@@ -11,6 +11,7 @@ import pandas as pd
 
 from pinnbeds.bed.readings.logger.channels import Channel, Record, is_in, read_channel, unit_in
 from pinnbeds.bed.readings.logger.sensor_map import MAP_SHEET, Sensor, SensorMap, read_sensor_map
+from pinnbeds.bed.readings.logger.stacked import unstacked
 from pinnbeds.bed.readings.section import COORDINATES, DataSection
 from pinnbeds.bed.readings.sources import data_sources
 from pinnbeds.errors import InputError
@@ -111,7 +112,8 @@ def read_rig(case: Case) -> Rig | None:
     )
     if not (sources := data_sources(case, data)):
         raise case.error("data.file", "missing: name the logger's file")
-    records = [Record(read_log(source, data.settings, MAP_SHEET)) for source in sources]
+    logs = [read_log(source, data.settings, MAP_SHEET) for source in sources]
+    records = [Record(log if data.sensors is None else unstacked(log)) for log in logs]
     quantities = {key: _quantity(case, key, entry, records) for key, entry in entries.items()}
     accuracies = {key: entry["accuracy"] for key, entry in entries.items() if "accuracy" in entry}
     sensor_map = None if data.sensors is None else read_sensor_map(case, data)

@@ -302,10 +302,8 @@ class _Hold:
             return verdict
         if self.taken < after[1]:  # it is the approach to that stretch
             return False
-        return (
-            (self.start == self.first
-            and self.end == self.last)
-            or (self.start > self.first and bool(self._is_flatter(start, end, *before)))
+        return (self.start == self.first and self.end == self.last) or (
+            self.start > self.first and bool(self._is_flatter(start, end, *before))
         )
 
     def _is_flatter(self, start: int, end: int, low: int, high: int) -> bool | None:
