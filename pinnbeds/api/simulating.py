@@ -52,7 +52,7 @@ class SimulatedBed:
         """The fields at any points, a row a point. Those outside the bed get empty cells."""
         bed = self.solution.bed
         x, y = (np.ravel(part).astype(float) for part in np.broadcast_arrays(x, y))
-        inside = np.maximum(abs(x - np.mean(bed.span)) / bed.width, abs(y / bed.length - 0.5)) <= 0.5001
+        inside = bed.contains(x, y)
         table = pd.DataFrame({"r (m)" if bed.radial else "x (m)": x, "y (m)": y})
         for kind in self._kinds:
             table[column := f"{kind} ({KINDS[kind].unit})"] = np.nan

@@ -178,6 +178,10 @@ class Bed:
         """The points where the ``lines`` cross, flattened from shape (y, x)."""
         return {a: v.ravel() for a, v in zip("xy", np.meshgrid(*self.lines(count).values()), strict=True)}
 
+    def contains(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Which points lie in the bed, or outside it only by rounding."""
+        return np.maximum(abs(x - np.mean(self.span)) / self.width, abs(y / self.length - 0.5)) <= 0.5001
+
     def inside(self, points: Points) -> dict[str, np.ndarray]:
         """Points moved onto the bed from just outside it, and off the axis, where velocities are 0/0."""
         limits = {"x": (self.span[0] or 1e-9 * self.width * self.radial, self.span[1]), "y": (0, self.length)}

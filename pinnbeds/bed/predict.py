@@ -60,7 +60,7 @@ class Predictor:
     def at(self, x: np.ndarray, y: np.ndarray, name: str = "points") -> pd.DataFrame:
         """For points in the bed's frame. Those outside the bed get empty cells."""
         bed = self.bed
-        inside = np.maximum(np.abs(x - np.mean(bed.span)) / bed.width, np.abs(y / bed.length - 0.5)) <= 0.5001
+        inside = bed.contains(x, y)
         if len(x) and not inside.any():
             raise InputError(
                 f"{name}: no point lies in the bed, which spans {bed.span[0]:g} to {bed.span[1]:g} m across "
