@@ -7,7 +7,7 @@ worked out when asked for, so an expression costs no more than the orders that i
 import math
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, singledispatch
 from itertools import combinations
 from typing import Any
 
@@ -25,6 +25,12 @@ def splits(order: Order) -> list[tuple[int, Order, Order]]:
         (count, mine, tuple(sorted((Counter(order) - Counter(mine)).elements())))
         for mine, count in shares.items()
     ]
+
+
+@singledispatch
+def library(array: Any) -> Any:
+    """The module whose functions suit an array. Whoever brings another kind of array registers its own."""
+    return np
 
 
 def _plus(a: Any, b: Any) -> Any:
@@ -98,6 +104,11 @@ class Jet:
     def __neg__(self) -> "Jet":
         return self.linear(lambda part: -part)
 
+    def __abs__(self) -> "Jet":
+        """By the sign of the real part, which keeps the slope that a complex step carries."""
+        xp = library(self.value)
+        return self * xp.sign(xp.real(self.value))
+
     def __sub__(self, other: Any) -> "Jet":
         return self + -other
 
@@ -153,8 +164,12 @@ def coordinates(**points: Any) -> dict[str, Jet]:
 
 
 def tanh(u: Jet) -> Jet:
-    return _composed(u, np.tanh, lambda f: 1 - f * f)
+    return _composed(u, lambda v: library(v).tanh(v), lambda f: 1 - f * f)
 
 
 def log(u: Jet) -> Jet:
-    return _composed(u, np.log, lambda _: 1 / u)
+    return _composed(u, lambda v: library(v).log(v), lambda _: 1 / u)
+
+
+def maximum(a: Any, b: Any) -> Any:
+    return (a + b + abs(a - b)) / 2

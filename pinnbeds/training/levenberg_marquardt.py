@@ -15,7 +15,7 @@ brings the unknowns in from afar. At infinity the physics is a constraint, so th
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -62,18 +62,23 @@ def levenberg_marquardt(
     tolerance: float = 1e-3,
     callback: Callback = lambda row: None,
     whiten: Whiten | None = None,
+    draft: bool = False,
 ) -> Fit:
     """Train the models' weights and variables in place.
 
     They have settled when, with the physics as a constraint, a step moves no unknown by more than
     ``tolerance`` or a twentieth of its standard error. That last step is taken too. Observations are
     weighted by their group's scatter, or under the constraint by ``whiten``.
+
+    The steps come from the models' fast linearisations. Their final ones, by TensorFlow, then give the last
+    loss and decide whether the fit has settled. A ``draft``, which only starts another fit, goes without.
     """
     trainer, weight = _Trainer(models, tolerance, callback, whiten), first_weight
     while weight <= _HEAVIEST:
         trainer.penalised(weight)
         weight *= 100
-    return trainer.finish(trainer.constrained())
+    failure = trainer.constrained()
+    return trainer.finish(failure if draft else trainer.confirmed(failure))
 
 
 @dataclass(frozen=True)
@@ -85,14 +90,15 @@ class _Part:
     """Where its ``[1, theta]`` lies in that of all the models."""
     weights: np.ndarray
     linear: Linearisation
+    final: bool = False
 
     def move(self, step: np.ndarray, response: np.ndarray | None = None) -> np.ndarray:
         response = self.linear.response if response is None else response
         return response @ np.append(1, step)[self.columns] if response.size else 0 * self.weights
 
     def at(self, weights: np.ndarray, theta: np.ndarray) -> "_Part | None":
-        linear = self.model.linearise(weights, theta[self.columns[1:] - 1])
-        return _Part(self.model, self.columns, weights, linear) if linear else None
+        linear = self.model.linearise(weights, theta[self.columns[1:] - 1], self.final)
+        return replace(self, weights=weights, linear=linear) if linear else None
 
     def restored(self, theta: np.ndarray, defect: float) -> "_Part | None":
         """Gauss-Newton on the physics alone, halving each step until the loss falls."""
@@ -133,6 +139,11 @@ class _State:
                 return found
         return None
 
+    def resembles(self, other: "_State") -> bool:
+        """Whether two linearisations about one state agree, so that one would fare as the other did."""
+        pairs = zip([self.defect, *self.misfit.blocks], [other.defect, *other.misfit.blocks], strict=True)
+        return all(np.allclose(a, b, rtol=1e-3, atol=1e-6) for a, b in pairs)
+
     def restored(self, defect: float) -> "_State | None":
         if self.defect < defect:
             return self
@@ -155,7 +166,9 @@ class _Trainer:
         state = _State.of([part.at(part.weights, theta) for part in parts], theta)
         if state is None:
             raise UntrustedError("the equations are not finite at the start: check the case's values")
-        self.state, self.region, self.last_step = state, TrustRegion(self.unknowns), 0 * theta
+        self.state, self.region = state, TrustRegion(self.unknowns)
+        self.pending: np.ndarray | None = None
+        """The negligible step that showed the unknowns to have settled."""
         self.history: list[dict[str, float]] = []
 
     def penalised(self, weight: float) -> None:
@@ -185,12 +198,15 @@ class _Trainer:
                 return Unsettled.PHYSICS
             self.state, chi_squared = state, self._weighting(state)
             form = chi_squared(state.misfit)
-            self.last_step = step = self.region.step(form, state.theta)
+            step = self.region.step(form, state.theta)
             self._record(RIGID)
             small = negligible(form, step, self.tolerance)
             if small and state.defect < 3 * self.tolerance:
                 free_step = self.region.step(form, state.theta, reach=1.0)
-                return Unsettled.STALLED if stalled(form, free_step, self.tolerance) else None
+                if stalled(form, free_step, self.tolerance):
+                    return Unsettled.STALLED
+                self.pending = step
+                return None
             trial = state.advanced(step, [part.move(step) for part in state.parts])
             if small:
                 self.state = trial or state
@@ -205,6 +221,28 @@ class _Trainer:
             else:
                 self.region.failed(step)
         return Unsettled.STEPS
+
+    def confirmed(self, failure: Unsettled | None) -> Unsettled | None:
+        """Take the last step, and go on with final linearisations until one asks for no more."""
+        for _ in range(2):
+            before, steps = self.state, len(self.history)
+            final = _State([replace(part, final=True) for part in before.parts], before.theta)
+            if (state := final.advanced(*self._last_step())) is None:
+                return Unsettled.PHYSICS
+            self.state, self.pending = state, None
+            if failure and state.resembles(before):
+                self._record(RIGID)
+                break
+            self.region.reach = 1.0 if failure else self.region.reach
+            if (failure := self.constrained()) or len(self.history) == steps + 1:
+                break
+        self.pending = None
+        return failure
+
+    def _last_step(self) -> tuple[np.ndarray, list[np.ndarray]]:
+        if self.pending is None:
+            return 0 * self.state.theta, [0 * part.weights for part in self.state.parts]
+        return self.pending, [part.move(self.pending) for part in self.state.parts]
 
     def _weighting(self, state: _State) -> Callable[[Misfit], np.ndarray]:
         """Chi-squared's form, with the same weights for a step and for its judgement."""
@@ -231,10 +269,10 @@ class _Trainer:
         self.callback(self.history[-1])
 
     def finish(self, failure: Unsettled | None) -> Fit:
-        state, step = self.state, 0 * self.last_step if failure else self.last_step
+        state, (step, moves) = self.state, self._last_step()
         theta = state.theta + step
-        for part in state.parts:
-            part.model.weights = part.weights if failure else part.weights + part.move(step)
+        for part, move in zip(state.parts, moves, strict=True):
+            part.model.weights = part.weights + move
             for unknown, column in zip(part.model.unknowns, part.columns[1:], strict=True):
                 part.model.variables[unknown.name].assign(theta[column - 1])
         reasons = [failure.value] if failure else []

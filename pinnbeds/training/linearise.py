@@ -5,6 +5,7 @@ One complex step gives its slope with respect to each, exact to rounding, and th
 network's linear last layer gives the rest.
 """
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ from pinnbeds.training.formulation import Formulation, Term, Unknown
 from pinnbeds.training.network import Features
 from pinnbeds.training.trainable import Linearisation
 
-_STEP, _RIDGE = 1e-30, 1e-13
+_STEP, _DIFFERENCE, _RIDGE = 1e-30, 1e-6, 1e-13
 Input = tuple[str, Order | None]
 """A derivative of a raw output, or with no order, an unknown."""
 
@@ -68,8 +69,12 @@ class Evaluator:
         self.formulation, self.term = formulation, term
         self.features = Features(formulation.network, formulation.points(term))
         self._index = {unknown.name: n for n, unknown in enumerate(formulation.unknowns)}
+        self.width = 0
+        """How many residuals the term has, once it has been evaluated."""
 
-    def _residuals(self, fetch: Any) -> list[np.ndarray]:
+    def residuals(self, fetch: Callable[[str, Order | None], Any]) -> list[Any]:
+        """The weighted residuals, from inputs that are NumPy's arrays or TensorFlow's."""
+
         def value_of(unknown: Unknown) -> Any:
             return unknown.value(fetch(unknown.name, None))
 
@@ -81,7 +86,9 @@ class Evaluator:
         fields = formulation.transform(*at, raw, parameters)
         weight = term.weight * np.ones(term.count)
         with np.errstate(all="ignore"):
-            return [residual.value * weight for residual in term.residuals(*at, fields, parameters)]
+            found = [residual.value * weight for residual in term.residuals(*at, fields, parameters)]
+        self.width = len(found)
+        return found
 
     def evaluate(self, weights: np.ndarray, theta: np.ndarray) -> tuple[list[np.ndarray], dict[Input, Any]]:
         """The weighted residuals, and the inputs that they turned out to use."""
@@ -93,24 +100,44 @@ class Evaluator:
             )
             return inputs.setdefault((name, order), value)
 
-        return self._residuals(fetch), inputs
+        return self.residuals(fetch), inputs
+
+    def _nudged(self, inputs: Mapping[Input, Any], steps: np.ndarray) -> list[np.ndarray]:
+        """Each residual with each input moved in turn by its step, shape (inputs, points)."""
+        nudges = dict(zip(inputs, np.diag(steps)[:, :, None], strict=True))
+        moved = self.residuals(lambda *key: inputs[key] + nudges[key])
+        return [np.broadcast_to(part, (len(inputs), self.term.count)) for part in moved]
+
+    def mend(self, slopes: Sequence[np.ndarray], inputs: Mapping[Input, Any]) -> bool:
+        """Put central differences in the place of any slopes that they contradict, and say if there were any.
+
+        TensorFlow loses the slope, without a word, where a law passes a value through NumPy.
+        """
+        steps = _DIFFERENCE * np.array([np.abs(value).max(initial=1.0) for value in inputs.values()])
+        mended = False
+        for own, a, b in zip(slopes, self._nudged(inputs, steps), self._nudged(inputs, -steps), strict=True):
+            change = (a - b) / 2
+            error, size = (np.linalg.norm(part, axis=1) for part in (own * steps[:, None] - change, change))
+            wrong = np.isfinite(size) & ~(error <= 1e-4 * size + 1e-7 * size.max(initial=0))
+            own[wrong] = change[wrong] / steps[wrong, None]
+            mended |= bool(wrong.any())
+        return mended
+
+    def rows(self, residual: np.ndarray, slopes: np.ndarray, inputs: Mapping[Input, Any]) -> Rows:
+        own = np.zeros((len(residual), 1 + len(self._index)))
+        own[:, 0] = residual
+        by_outputs: dict[str, dict[Order, np.ndarray]] = {}
+        for (name, order), slope in zip(inputs, slopes, strict=True):
+            if order is None:
+                own[:, 1 + self._index[name]] = slope
+            elif slope.any():
+                by_outputs.setdefault(name, {})[order] = slope
+        return Rows(self.features, self.term, own, by_outputs)
 
     def linearise(self, residuals: list[np.ndarray], inputs: dict[Input, Any]) -> list[Rows]:
-        """About a state that ``evaluate`` returned."""
-        nudges = dict(zip(inputs, 1j * _STEP * np.eye(len(inputs))[:, :, None], strict=True))
-        nudged = self._residuals(lambda *key: inputs[key] + nudges[key])
-        found = []
-        for residual, shifted in zip(residuals, nudged, strict=True):
-            own = np.zeros((len(residual), 1 + len(self._index)))
-            own[:, 0] = residual
-            slopes: dict[str, dict[Order, np.ndarray]] = {}
-            for (name, order), slope in zip(inputs, np.atleast_2d(shifted.imag) / _STEP, strict=False):
-                if order is None:
-                    own[:, 1 + self._index[name]] = slope
-                elif slope.any():
-                    slopes.setdefault(name, {})[order] = slope
-            found.append(Rows(self.features, self.term, own, slopes))
-        return found
+        """By the complex step, about a state that ``evaluate`` returned."""
+        nudged = self._nudged(inputs, np.full(len(inputs), 1j * _STEP))
+        return [self.rows(r, moved.imag / _STEP, inputs) for r, moved in zip(residuals, nudged, strict=True)]
 
 
 def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -128,9 +155,12 @@ def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 class Eliminated(Linearisation):
-    """The weights eliminated by least squares on the physics, from every term's ``rows``."""
+    """The weights eliminated by least squares on the physics, from every term's ``rows``.
 
-    def __init__(self, rows: list[Rows], weights: np.ndarray) -> None:
+    A ``gradient`` of half the physics loss by the weights takes the place of the rows' own.
+    """
+
+    def __init__(self, rows: list[Rows], weights: np.ndarray, gradient: np.ndarray | None) -> None:
         physics = [part for part in rows if part.term.group is None]
         self.rows = [part for part in rows if part.term.group is not None]
         self.gram, moments = np.zeros((len(weights),) * 2), np.zeros((len(weights), rows[0].own.shape[1]))
@@ -138,7 +168,7 @@ class Eliminated(Linearisation):
             part.accumulate(self.gram, moments, part.own)
         # The ridge pulls towards zero and not towards this state, or the weights would creep on for ever.
         pull = _RIDGE * np.diag(self.gram) * weights
-        moments[:, 0] += pull
+        moments[:, 0] = pull + (moments[:, 0] if gradient is None else gradient)
         response = -solve_normal(self.gram, moments)
         super().__init__(
             terms=[part.term for part in self.rows],
@@ -162,10 +192,12 @@ class Eliminated(Linearisation):
         return [part.own[:, 0] for part in self.rows]
 
 
-def eliminated(rows: list[Rows], weights: np.ndarray) -> Eliminated | None:
+def eliminated(
+    rows: list[Rows], weights: np.ndarray, gradient: np.ndarray | None = None
+) -> Eliminated | None:
     """None unless everything is finite."""
     with np.errstate(all="ignore"):
         if not sum(np.vdot(part.own, part.own) for part in rows) < 1e100:
             return None
-        found = Eliminated(rows, weights)
+        found = Eliminated(rows, weights, gradient)
     return found if all(np.isfinite(part).all() for part in (found.response, *found.blocks)) else None

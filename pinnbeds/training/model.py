@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.formulation import Formulation, Jets, Unknown
 from pinnbeds.training.linearise import Evaluator, eliminated
 from pinnbeds.training.network import Network, block_size
+from pinnbeds.training.taped import last_word
 from pinnbeds.training.trainable import Linearisation
 
 _traced_as_written = tf.autograph.experimental.do_not_convert
+jet.library.register(tf.Tensor, lambda _: tf.math)
+jet.library.register(tf.Variable, lambda _: tf.math)
 
 
 def new_variables(unknowns: Sequence[Unknown], theta: Mapping[str, float] | None = None) -> dict[str, Any]:
@@ -96,6 +100,12 @@ class Model(dde.Model):
         return [Evaluator(self.formulation, term) for term in self.formulation.terms]
 
     def linearise(self, weights: np.ndarray, theta: np.ndarray, final: bool = False) -> Linearisation | None:
+        if final:
+            self.weights = weights
+            for variable, value in zip(self.variables.values(), theta, strict=True):
+                variable.assign(value)
+            pde = partial(self.data.pde, self.data.train_x)
+            return last_word(pde, self._evaluators, self.net.flat, self.variables)
         rows = [rows for e in self._evaluators for rows in e.linearise(*e.evaluate(weights, theta))]
         return eliminated(rows, weights)
 
@@ -117,20 +127,27 @@ class Model(dde.Model):
     def residuals(self, inputs: Any, outputs: Any) -> list[Any]:
         """DeepXDE's ``pde``: the weighted residuals, where ``inputs`` are the training points.
 
-        Differentiating a column of ``outputs`` would run back through every network, so each raw output
-        is differentiated alone and then transformed.
+        Outside a graph, ``outputs`` are each term's ``TapedInputs``.
         """
-        at, raw = differentiable(inputs, self.formulation.axes, self.net.raw(self.net.flat, inputs))
-        fields = self.formulation.transform(*at, raw, self._parameters())
-        found, start = [], 0
-        for term in self.formulation.terms:
-            rows = slice(start, start := start + term.count)
-            own = {name: _rows(field, rows) for name, field in fields.items()}
-            for residual in term.residuals(*(_rows(axis, rows) for axis in at), own, self._parameters()):
-                found.append(tf.reshape(residual.value * (term.weight * np.ones(term.count)), (-1, 1)))
-        return found
+        fetchers = outputs if isinstance(outputs, list) else self._traced(inputs)
+        return [
+            tf.reshape(residual, (-1, 1))
+            for evaluator, fetch in zip(self._evaluators, fetchers, strict=True)
+            for residual in evaluator.residuals(fetch)
+        ]
 
+    def _traced(self, inputs: Any) -> list[Any]:
+        """Each term's inputs by ``dde.grad``.
 
-def _rows(field: Jet, rows: slice) -> Jet:
-    """Flat arrays in a residual broadcast along the rows, as they do in NumPy."""
-    return Jet(lambda order: part[rows, 0] if tf.is_tensor(part := field[order]) else part)
+        Differentiating a column of the model's outputs would run back through every network, so each raw
+        output is differentiated alone.
+        """
+        raw = differentiable(inputs, self.formulation.axes, self.net.raw(self.net.flat, inputs))[1]
+
+        def fetch(rows: slice, name: str, order: Order | None) -> Any:
+            if order is None:
+                return self.variables[name]
+            return None if raw[name][order] is None else raw[name][order][rows, 0]
+
+        ends = np.cumsum([0, *(term.count for term in self.formulation.terms)])
+        return [partial(fetch, slice(*pair)) for pair in pairwise(ends)]

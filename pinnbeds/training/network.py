@@ -6,7 +6,7 @@ and then frozen, so the outputs are linear in the trained weights ``W``.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import Any
@@ -127,17 +127,21 @@ class Features:
     def _blocks(self, name: str) -> list[tuple[Jet, Jet]]:
         return [(self._product(block[:1]), self._product(block[1:])) for block in self.network.outputs[name]]
 
-    def evaluate(self, name: str, order: Order, weights: np.ndarray) -> np.ndarray:
-        """A derivative of one output. Weights of shape (size, k) give shape (points, k)."""
-        own = weights[self.network.places[name]]
-        total = np.zeros((self.count, own[0].size))
+    def factors(self, name: str, order: Order) -> Iterator[tuple[slice, int, np.ndarray, np.ndarray]]:
+        """A derivative of an output sums ``count * left_i W_ij right_j``, for these places of ``W``."""
+        start = self.network.places[name].start
         for (first, second), layers in zip(self._blocks(name), self.network.outputs[name], strict=True):
-            size, units = block_size(layers), len(layers[0])
-            block, own = own[:size].reshape(units, -1), own[size:]
+            place = slice(start, start := start + block_size(layers))
             for count, mine, theirs in jet.splits(order):
                 if first[mine] is not None and second[theirs] is not None:
-                    half = (first[mine] @ block).reshape(self.count, size // units, -1)
-                    total += count * np.einsum("njk,nj->nk", half, second[theirs])
+                    yield place, count, first[mine], second[theirs]
+
+    def evaluate(self, name: str, order: Order, weights: np.ndarray) -> np.ndarray:
+        """A derivative of one output. Weights of shape (size, k) give shape (points, k)."""
+        total = np.zeros((self.count, weights[0].size))
+        for place, count, left, right in self.factors(name, order):
+            half = left @ weights[place].reshape(left.shape[1], -1)
+            total += count * np.einsum("njk,nj->nk", half.reshape(*right.shape, total.shape[1]), right)
         return total.reshape(self.count, *weights.shape[1:])
 
     def outputs(self, weights: np.ndarray) -> dict[str, Jet]:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy.optimize
 
+from pinnbeds.physics import jet
 from pinnbeds.training.backend import dde
 from pinnbeds.training.formulation import Formulation, Group, Term, Unknown
 from pinnbeds.training.levenberg_marquardt import RIGID, levenberg_marquardt
@@ -126,6 +127,38 @@ def test_a_nonlinear_law_is_inverted_and_the_history_shows_the_weights_used():
     fit = levenberg_marquardt([decay(lambda u, rate: -rate * u * u, 1 / (1 + 2 * np.array([0.5, 1])))])
     assert fit.settled and fit.values["rate"] == pytest.approx(2, rel=1e-3)
     assert list(dict.fromkeys(row["physics_weight"] for row in fit.history)) == [1e2, 1e4, math.inf]
+
+
+def of_values(function):
+    return lambda u, rate: jet.constant(lambda: -function(-rate.value * u.value))
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        lambda u, rate: -abs(-rate * u),
+        lambda u, rate: -jet.maximum(rate * u, -5.0),
+        of_values(abs),
+        of_values(np.abs),
+        of_values(lambda v: np.maximum(-v, -5.0)),
+    ],
+    ids=["abs", "maximum", "defeats the complex step", "defeats both", "defeats TensorFlow"],
+)
+def test_a_law_with_a_kink_gives_the_right_value_and_slopes(law):
+    times = np.array([0.5, 1])
+    fit = levenberg_marquardt([decay(law, np.exp(-2 * times))])
+    assert fit.settled and fit.values["rate"] == pytest.approx(2, rel=1e-3)
+    assert fit.misfit.blocks[0][:, 1] == pytest.approx(-2 * times * np.exp(-2 * times), rel=1e-2)
+
+
+def test_the_registered_problem_has_the_last_word():
+    model = decay(lambda u, rate: -rate * u, np.exp(-2 * np.array([0.5, 1])))
+    registered = model.data.pde
+    model.data.pde = lambda x, y: [residual + 0.01 for residual in registered(x, y)]
+    fit = levenberg_marquardt([model])
+    law = model.linearise(model.weights, fit.theta, final=True)
+    assert fit.history[-1]["loss_physics"] == pytest.approx(law.physics_loss)
+    assert fit.settled and abs(fit.values["rate"] - 2) > 0.02
 
 
 def test_conditions_without_weights_share_their_unknowns():

@@ -63,7 +63,7 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
             fit = levenberg_marquardt(models, RIGID, callback=report)
             fit = replace(fit, history=last.fit.history + fit.history)
         else:
-            fit = levenberg_marquardt(models, tolerance=0.02 if plane else 1e-3, callback=report)
+            fit = levenberg_marquardt(models, tolerance=0.02 if plane else 1e-3, callback=report, draft=plane)
         trained = [
             Trained(layout, m.formulation.network, m.weights, c.given | own(c, fit.values))
             for c, layout, m in zip(conditions, layouts, models, strict=True)

@@ -1,0 +1,87 @@
+"""The last word: residuals and their derivatives from TensorFlow, run eagerly under a tape.
+
+``dde.grad`` needs a graph, and tracing one takes longer than a whole fit. The hidden layers are frozen, so
+here they and their derivatives by the coordinates are constants. All that the weights and the variables
+touch is TensorFlow's.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pinnbeds.physics.jet import Order
+from pinnbeds.training.backend import tf
+from pinnbeds.training.linearise import Evaluator, Input, eliminated
+from pinnbeds.training.trainable import Linearisation
+
+
+class TapedInputs:
+    """One term's inputs, each a tensor with a value for every point."""
+
+    def __init__(self, evaluator: Evaluator, flat: Any, variables: Mapping[str, Any], tape: Any) -> None:
+        self.evaluator, self.flat, self.variables, self.tape = evaluator, flat, variables, tape
+        self.tensors: dict[Input, Any] = {}
+
+    def __call__(self, name: str, order: Order | None) -> Any:
+        if (name, order) not in self.tensors:
+            term = self.evaluator.term
+            value = (
+                self.variables[name] + np.zeros(term.count) if order is None else self._output(name, order)
+            )
+            # Observations stay out of the physics' gradient.
+            self.tensors[name, order] = tf.stop_gradient(value) if term.group else value
+            self.tape.watch(self.tensors[name, order])
+        return self.tensors[name, order]
+
+    def _output(self, name: str, order: Order) -> Any:
+        features = self.evaluator.features
+        blocks: dict[tuple[int, int], list[tuple[np.ndarray, np.ndarray]]] = {}
+        for place, count, left, right in features.factors(name, order):
+            blocks.setdefault((place.start, place.stop), []).append((left, count * right))
+        parts = [tf.zeros(features.count, tf.float64)]
+        for (start, stop), pairs in blocks.items():
+            left, right = (np.stack(side, axis=1) for side in zip(*pairs, strict=True))
+            matrix = tf.reshape(tf.slice(self.flat, [start], [stop - start]), (left.shape[2], -1))
+            half = tf.matmul(left.reshape(-1, left.shape[2]), matrix)
+            parts.append(tf.reduce_sum(tf.reshape(half, right.shape) * right, (1, 2)))
+        return tf.add_n(parts)
+
+
+def last_word(
+    pde: Callable[[list[TapedInputs]], list[Any]],
+    evaluators: Sequence[Evaluator],
+    flat: Any,
+    variables: Mapping[str, Any],
+) -> Linearisation | None:
+    """A residual depends on its own point's inputs alone. So one pass back from half the squared residuals
+    gives the physics' gradient by the weights and, divided by the residuals, every slope at every point.
+    """
+    with tf.GradientTape(persistent=True) as tape:
+        weights = tf.convert_to_tensor(flat)
+        tape.watch(weights)
+        terms = [TapedInputs(evaluator, weights, variables, tape) for evaluator in evaluators]
+        found = iter(pde(terms))
+    residuals = [[next(found) for _ in range(evaluator.width)] for evaluator in evaluators]
+    gradient = np.zeros(flat.shape)
+    slopes: list[list[np.ndarray]] = [[] for _ in terms]
+    for number in range(max(map(len, residuals))):
+        targets = {n: own[number] for n, own in enumerate(residuals) if number < len(own)}
+        seeds = [np.where(target.numpy() == 0, 1e-100, target.numpy()) for target in targets.values()]
+        by_weights, by_inputs = tape.gradient(
+            list(targets.values()),
+            (weights, [list(terms[n].tensors.values()) for n in targets]),
+            list(map(tf.constant, seeds)),
+            unconnected_gradients="zero",
+        )
+        gradient += by_weights.numpy()
+        for n, seed, parts in zip(targets, seeds, by_inputs, strict=True):
+            slopes[n].append(np.reshape([part.numpy() for part in parts], (-1, len(seed))) / seed.T)
+    rows, mended = [], False
+    for term, own, own_slopes in zip(terms, residuals, slopes, strict=True):
+        inputs = {key: tensor.numpy() for key, tensor in term.tensors.items()}
+        mended |= term.evaluator.mend(own_slopes, inputs)
+        rows += [
+            term.evaluator.rows(r.numpy()[:, 0], s, inputs) for r, s in zip(own, own_slopes, strict=True)
+        ]
+    return eliminated(rows, weights.numpy(), None if mended else gradient)
