@@ -33,6 +33,13 @@ def library(array: Any) -> Any:
     return np
 
 
+def _times(a: Any, b: Any) -> Any:
+    """A coordinate's slope is a plain 1, and each product with it would cost TensorFlow a call."""
+    return (
+        b if isinstance(a, int | float) and a == 1 else a if isinstance(b, int | float) and b == 1 else a * b
+    )
+
+
 def _plus(a: Any, b: Any) -> Any:
     return b if a is None else a if b is None else a + b
 
@@ -90,7 +97,7 @@ class Jet:
             total = None
             for count, mine, theirs in splits(order):
                 if (a := self[mine]) is not None and (b := other[theirs]) is not None:
-                    total = _plus(total, a * b if count == 1 else count * a * b)
+                    total = _plus(total, _times(_times(count, a), b))
             return total
 
         return Jet(leibniz)

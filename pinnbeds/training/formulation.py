@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pinnbeds.physics.jet import Jet
+from pinnbeds.physics.jet import Jet, library
 from pinnbeds.training.network import Network, Points
 
 Jets = Mapping[str, Jet]
@@ -29,7 +29,9 @@ class Unknown:
     """Errors are relative to this if the value is smaller, so that zero can be a precise answer."""
 
     def value(self, theta: Any) -> Any:
-        return self.start * math.e**theta if self.scale is None else self.start + self.scale * theta
+        if self.scale is None:
+            return self.start * library(theta).exp(theta)
+        return self.start + self.scale * theta
 
     def theta(self, value: float) -> float:
         if self.scale is None:

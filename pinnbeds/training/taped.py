@@ -6,6 +6,7 @@ touch is TensorFlow's.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,17 @@ import numpy as np
 from pinnbeds.physics.jet import Order
 from pinnbeds.training.backend import tf
 from pinnbeds.training.linearise import Evaluator, Input, eliminated
+from pinnbeds.training.network import Network, block_size
 from pinnbeds.training.trainable import Linearisation
 
 
 class TapedInputs:
     """One term's inputs, each a tensor with a value for every point."""
 
-    def __init__(self, evaluator: Evaluator, flat: Any, variables: Mapping[str, Any], tape: Any) -> None:
-        self.evaluator, self.flat, self.variables, self.tape = evaluator, flat, variables, tape
+    def __init__(
+        self, evaluator: Evaluator, blocks: Mapping[int, Any], variables: Mapping[str, Any], tape: Any
+    ) -> None:
+        self.evaluator, self.blocks, self.variables, self.tape = evaluator, blocks, variables, tape
         self.tensors: dict[Input, Any] = {}
 
     def __call__(self, name: str, order: Order | None) -> Any:
@@ -35,17 +39,19 @@ class TapedInputs:
         return self.tensors[name, order]
 
     def _output(self, name: str, order: Order) -> Any:
-        features = self.evaluator.features
-        blocks: dict[tuple[int, int], list[tuple[np.ndarray, np.ndarray]]] = {}
-        for place, count, left, right in features.factors(name, order):
-            blocks.setdefault((place.start, place.stop), []).append((left, count * right))
-        parts = [tf.zeros(features.count, tf.float64)]
-        for (start, stop), pairs in blocks.items():
-            left, right = (np.stack(side, axis=1) for side in zip(*pairs, strict=True))
-            matrix = tf.reshape(tf.slice(self.flat, [start], [stop - start]), (left.shape[2], -1))
-            half = tf.matmul(left.reshape(-1, left.shape[2]), matrix)
-            parts.append(tf.reduce_sum(tf.reshape(half, right.shape) * right, (1, 2)))
-        return tf.add_n(parts)
+        factors = list(self.evaluator.features.factors(name, order))
+        if not factors:
+            return tf.zeros(self.evaluator.term.count, tf.float64)
+        halves = tf.concat([tf.matmul(left, self.blocks[place.start]) for place, _, left, _ in factors], 1)
+        return tf.reduce_sum(halves * np.hstack([count * right for _, count, _, right in factors]), 1)
+
+
+def matrices(network: Network, flat: Any) -> dict[int, Any]:
+    """Each block's weights, with a row for each unit of its first layer, by their start in ``flat``."""
+    blocks = [block for output in network.outputs.values() for block in output]
+    sizes = list(map(block_size, blocks))
+    parts = zip(accumulate([0, *sizes]), blocks, tf.split(flat, sizes) if sizes else [], strict=False)
+    return {start: tf.reshape(part, (len(block[0]), -1)) for start, block, part in parts}
 
 
 def last_word(
@@ -60,7 +66,8 @@ def last_word(
     with tf.GradientTape(persistent=True) as tape:
         weights = tf.convert_to_tensor(flat)
         tape.watch(weights)
-        terms = [TapedInputs(evaluator, weights, variables, tape) for evaluator in evaluators]
+        blocks = matrices(evaluators[0].formulation.network, weights)
+        terms = [TapedInputs(evaluator, blocks, variables, tape) for evaluator in evaluators]
         found = iter(pde(terms))
     residuals = [[next(found) for _ in range(evaluator.width)] for evaluator in evaluators]
     gradient = np.zeros(flat.shape)
