@@ -1,0 +1,1 @@
+"""Frozen separable networks, marched through time one slab after another."""
