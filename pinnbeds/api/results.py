@@ -23,7 +23,7 @@ from pinnbeds.report.text import as_text, whereabouts
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SI = {"x": "m", "y": "m", "z": "m", "u": "m/s", "v": "m/s", "w": "m/s"}
+_SI = {"x": "m", "y": "m", "z": "m", "t": "s", "u": "m/s", "v": "m/s", "w": "m/s"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,7 +77,7 @@ class Results(Result):
     def evaluate(self, x: ArrayLike, y: ArrayLike, **more: Any) -> pd.DataFrame:
         """The trained model at any points, in SI and in the frame of ``fields``, a row a point.
 
-        ``z``, ``u``, ``v`` and ``w`` broadcast with ``x`` and ``y``. Other keywords go to the problem.
+        ``z``, ``t``, ``u``, ``v`` and ``w`` broadcast with ``x`` and ``y``. Other keywords go to the problem.
         """
         named = {"x": x, "y": y} | {name: more.pop(name) for name in _SI if name in more}
         arrays = zip(named, np.broadcast_arrays(*named.values()), strict=True)

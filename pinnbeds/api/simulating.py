@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from pinnbeds.api import StrPath
 from pinnbeds.api.running import check_seed
 from pinnbeds.bed import simulation
-from pinnbeds.bed.elements.solver import Solution
+from pinnbeds.bed.forward import Solution, placed
 from pinnbeds.bed.observables import KINDS, mapped
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import CaseSource, read_case
@@ -48,16 +48,15 @@ class SimulatedBed:
     def _kinds(self) -> list[str]:
         return list(mapped(self.solution.bed, self.solution.parameters))
 
-    def evaluate(self, x: ArrayLike, y: ArrayLike) -> pd.DataFrame:
-        """The fields at any points, a row a point. Those outside the bed get empty cells."""
-        bed = self.solution.bed
-        x, y = (np.ravel(part).astype(float) for part in np.broadcast_arrays(x, y))
-        inside = bed.contains(x, y)
-        table = pd.DataFrame({"r (m)" if bed.radial else "x (m)": x, "y (m)": y})
+    def evaluate(self, x: ArrayLike, y: ArrayLike, t: ArrayLike | None = None) -> pd.DataFrame:
+        """The fields at any points and, in a transient, times. Those outside the bed get empty cells."""
+        given = np.broadcast_arrays(x, y, *([] if t is None else [t]))
+        columns, inside, points = placed(self.solution.bed, *(np.ravel(part).astype(float) for part in given))
+        table = pd.DataFrame(columns)
         for kind in self._kinds:
             table[column := f"{kind} ({KINDS[kind].unit})"] = np.nan
             if inside.any():
-                table.loc[inside, column] = self.solution.at({"x": x[inside], "y": y[inside]}, kind)
+                table.loc[inside, column] = self.solution.at(points, kind)
         return table
 
     def __repr__(self) -> str:

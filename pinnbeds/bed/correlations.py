@@ -35,3 +35,18 @@ def martin_nilles(stagnant: float, reynolds: float, prandtl: float, narrowness: 
 def li_finlayson(reynolds: float) -> float:
     """The wall's Nusselt number, for Reynolds numbers of 20 to 7600."""
     return 0.17 * reynolds**0.79 if 20 <= reynolds <= 7600 else math.nan
+
+
+def wakao_kaguei(
+    mass_flux: float,
+    porosity: float,
+    diameter: float,
+    viscosity: float,
+    conductivity: float,
+    heat_capacity: float,
+) -> float:
+    """The exchange coefficient between spheres and a fluid of these properties, per volume of bed."""
+    from ht import Nu_Wakao_Kagei
+
+    nusselt = Nu_Wakao_Kagei(mass_flux * diameter / viscosity, viscosity * heat_capacity / conductivity)
+    return nusselt * conductivity / diameter * 6 * (1 - porosity) / diameter

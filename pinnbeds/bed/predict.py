@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.forward import placed
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.network.paper_network import PaperNetwork
 from pinnbeds.bed.network.trained import Trained
 from pinnbeds.bed.observables import KINDS, mapped
 from pinnbeds.bed.readings.points import read_points
 from pinnbeds.bed.stored import Stored
+from pinnbeds.bed.transient.trained import Marched
 from pinnbeds.errors import InputError
 from pinnbeds.io.arrays import under
 from pinnbeds.io.case import suggestion
@@ -24,9 +26,11 @@ from pinnbeds.io.result import Result
 class Predictor:
     settings: BedCase
     bed: Bed
-    network: Trained | PaperNetwork
+    network: Trained | PaperNetwork | Marched
     kinds: tuple[str, ...]
     axes: list[list[str]]
+    zero: float = 0.0
+    """A transient's clock at t = 0."""
 
     @classmethod
     def restore(cls, result: Result, condition: object = None, **others: Any) -> "Predictor":
@@ -42,6 +46,11 @@ class Predictor:
         stored = Stored.of(result.summary, name)
         settings, bed = stored.settings, stored.bed
         arrays = under(str(names.index(name)), result.model)
+        entry = result.summary["conditions"][name]
+        if settings.initial:
+            marched = Marched.restore(bed, arrays)
+            temperatures = tuple(kind for kind in mapped(bed, marched.parameters) if kind.startswith("T"))
+            return cls(settings, bed, marched, temperatures, entry["axes"], entry["time_zero"])
         network = (
             PaperNetwork.restore(arrays)
             if settings.training.method == "paper"
@@ -50,24 +59,27 @@ class Predictor:
         has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
         phases = [kind for kind in mapped(bed, network.parameters) if kind.startswith("T_")]
         kinds = *["p"] * has_pressure, "T", *phases, *("u", "v", "rho") * (settings.fluid is not None)
-        return cls(settings, bed, network, kinds, result.summary["conditions"][name].get("axes", []))
+        return cls(settings, bed, network, kinds, entry.get("axes", []))
 
     def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
         """For points in the frame of the case's own data files."""
-        x, y = read_points(source, self.settings.data, self.settings.bed, self.axes, self.bed.axes).values()
-        return self.at(x, y, str(source) if isinstance(source, Path) else "points")
+        needed = *self.bed.axes, *["t"] * bool(self.settings.initial)
+        points = read_points(source, self.settings.data, self.settings.bed, self.axes, needed, self.zero)
+        return self.at(**points, name=str(source) if isinstance(source, Path) else "points")
 
-    def at(self, x: np.ndarray, y: np.ndarray, name: str = "points") -> pd.DataFrame:
+    def at(
+        self, x: np.ndarray, y: np.ndarray, t: np.ndarray | None = None, name: str = "points"
+    ) -> pd.DataFrame:
         """For points in the bed's frame. Those outside the bed get empty cells."""
         bed = self.bed
-        inside = bed.contains(x, y)
+        table, inside, points = placed(bed, x, y, t)
         if len(x) and not inside.any():
+            during = f", from 0 to {bed.duration:g} s" * bool(self.settings.initial)
             raise InputError(
                 f"{name}: no point lies in the bed, which spans {bed.span[0]:g} to {bed.span[1]:g} m across "
-                f"and 0 to {bed.length:g} m along: check the units"
+                f"and 0 to {bed.length:g} m along{during}: check the units"
             )
-        table = {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
-        for kind, values in self.network.at({"x": x[inside], "y": y[inside]}, *self.kinds).items():
+        for kind, values in self.network.at(points, *self.kinds).items():
             table[f"{kind} ({KINDS[kind].unit})"] = column = np.full(len(x), np.nan)
             column[inside] = values
         return pd.DataFrame(table)

@@ -47,7 +47,9 @@ class PackedBed(Problem[Study]):
     def evaluate(self, result: "Result", points: "pd.DataFrame", **options: Any) -> "pd.DataFrame":
         from pinnbeds.bed.predict import Predictor
 
-        return Predictor.restore(result, **options).at(*points[["x (m)", "y (m)"]].to_numpy(float).T)
+        x, y = points[["x (m)", "y (m)"]].to_numpy(float).T
+        t = points["t (s)"].to_numpy(float) if "t (s)" in points else None
+        return Predictor.restore(result, **options).at(x, y, t)
 
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
         from pinnbeds.bed.figures.run import figures

@@ -9,8 +9,8 @@ import xarray as xr
 
 from pinnbeds.bed.build import given_parameters, read_bed, require_parameters, with_local_density
 from pinnbeds.bed.case import BedCase, UnknownsSection
-from pinnbeds.bed.dataset import bed_dataset
-from pinnbeds.bed.elements.solver import Solution, solve
+from pinnbeds.bed.conditions import read_operating
+from pinnbeds.bed.forward import Solution, field_dataset, field_grid, solve
 from pinnbeds.bed.observables import KINDS, mapped
 from pinnbeds.errors import UntrustedError
 from pinnbeds.io import result_folder
@@ -29,6 +29,8 @@ def simulate_bed(case: Case, refinement: float = 2.0) -> Solution:
         raise case.error(
             "conditions", "the forward model takes one condition: simulate each as a case of its own"
         )
+    if "initial" in case.document and "data" in case.document:  # its histories may be columns of its log
+        case = read_operating(case)[0].case
     settings = case.validate(BedCase).model_copy(update={"unknowns": UnknownsSection()})
     if settings.bed.unknown_ends:
         raise case.error(
@@ -36,11 +38,17 @@ def simulate_bed(case: Case, refinement: float = 2.0) -> Solution:
         )
     bed = read_bed(case, settings)
     require_parameters(case, settings, bed, ", here or on the command line", pressure=not bed.thermal)
+    if bed.initial_temperature == "data":
+        raise case.error(
+            "initial.temperature", "the forward model has no readings to start from: give a value"
+        )
+    if settings.initial and not bed.duration:
+        raise case.error("initial.duration", 'missing: say how long the bed runs, such as "2 h"')
     solution = solve(bed, given_parameters(settings), refinement)
     if reason := solution.out_of_range():
         raise UntrustedError(reason)
     # The potential does not depend on how density follows pressure, so that can be settled now.
-    drop = solution.drop if "permeability" in solution.parameters else 0.0
+    drop = getattr(solution, "drop", 0.0) if "permeability" in solution.parameters else 0.0
     return replace(solution, bed=with_local_density(case, settings, bed, drop))
 
 
@@ -52,9 +60,11 @@ def sample(solution: Solution, count: int, noise: float = 0.0, seed: int = 0) ->
         rng.uniform(bed.span[0] ** power, bed.span[1] ** power, count) ** (1 / power),
         rng.uniform(0, bed.length, count),
     )
-    table = {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
+    points, table = {"x": x, "y": y}, {"r (m)" if bed.radial else "x (m)": x, "y (m)": y}
+    if bed.initial_temperature is not None:
+        points["t"] = table["time (s)"] = np.linspace(0, bed.duration, count)
     for kind in (kind for kind in mapped(bed, solution.parameters) if kind in ("p", "T")):
-        clean = solution.at({"x": x, "y": y}, kind)
+        clean = solution.at(points, kind)
         table[f"{kind} ({KINDS[kind].unit})"] = clean + rng.normal(0, noise * np.ptp(clean), count)
     return pd.DataFrame(table)
 
@@ -62,7 +72,7 @@ def sample(solution: Solution, count: int, noise: float = 0.0, seed: int = 0) ->
 def forward_fields(solution: Solution) -> xr.Dataset:
     bed = solution.bed
     kinds = mapped(bed, solution.parameters)
-    return bed_dataset(bed, 101, {kind: solution.at(bed.grid(101), kind) for kind in kinds})
+    return field_dataset(solution, 101, {kind: solution.at(field_grid(bed, 101), kind) for kind in kinds})
 
 
 def write_forward(case: Case, solution: Solution, samples: pd.DataFrame, folder: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from pinnbeds.bed.build import given_parameters, read_bed, with_local_density
 from pinnbeds.bed.case import BedCase
 from pinnbeds.bed.model import Bed
+from pinnbeds.bed.transient.initial import resumed
 from pinnbeds.io.case import Case
 
 
@@ -31,5 +32,7 @@ class Stored:
             reference_temperature=entry["reference_temperature"],
             pressure_excess=entry.get("pressure_excess", 0.0),
         )
+        if settings.initial:
+            bed = resumed(bed, entry)
         found = {key: one["value"] for key, one in summary["parameters"].items() if one["value"] is not None}
         return cls(name, case, settings, bed, given_parameters(settings) | found)

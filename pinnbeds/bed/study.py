@@ -17,6 +17,7 @@ from pinnbeds.bed.pressures import apparent_drop, pressure_excess
 from pinnbeds.bed.readings.first_depth import from_first_sensors
 from pinnbeds.bed.readings.observations import Observations, read_observations
 from pinnbeds.bed.readings.section import DataSection
+from pinnbeds.bed.transient.initial import started
 from pinnbeds.io.case import Case
 from pinnbeds.io.stated import Accuracy, Stated
 
@@ -56,7 +57,15 @@ class Condition:
         settings, bed = self.settings, self.bed
         for key in changes.keys() - {PRESSURE_PLACE}:
             settings = _with_entry(settings, key.split("."), changes[key])
-        kept = ("axes", "thermal", "hydraulic", "stagnant", "reference_temperature")
+        kept: tuple[str, ...] = (
+            "axes",
+            "thermal",
+            "hydraulic",
+            "stagnant",
+            "reference_temperature",
+            "duration",
+        )
+        kept += ("initial_temperature",) * callable(bed.initial_temperature)
         shifted = replace(
             read_bed(self.case, settings, self.measured),
             working_pressure=bed.working_pressure and float(settings.entry("fluid.pressure")),
@@ -102,6 +111,10 @@ def read_study(case: Case) -> Study:
     study = Study(conditions, _read_bounds(case, settings))
     if not study.fitted:
         raise case.error("conditions", "every condition is held out: leave one to fit")
+    if len({bed.initial_temperature is None for bed in beds}) > 1:
+        raise case.error(
+            "conditions", "some are steady and some transient: fit each kind as a case of its own"
+        )
     if settings.training.method != "tuned":
         _require_papers_bed(case, study)
     for c in conditions:
@@ -135,6 +148,8 @@ def _read_condition(operating: Operating) -> Condition:
     if settings.initial and (p or observations.pressure_drop is not None):
         raise case.error("data", "a transient is fitted to temperatures alone: leave the pressures out")
     bed = read_bed(case, settings, measured)
+    if settings.initial:
+        bed, observations = started(case, bed, observations)
     drop = (
         None if bed.stagnant else abs(observations.pressure_drop or apparent_drop(p, bed.length) or 0) or None
     )

@@ -60,15 +60,7 @@ class Solution:
         return self._extremes[1]
 
     def out_of_range(self) -> str | None:
-        """Says so if the bed is colder or hotter than the fluid's laws allow."""
-        (coldest, hottest), (low, high) = self._extremes, self.bed.fluid.limits
-        slack = 0.01 * (hottest - coldest)
-        if low - slack <= coldest and hottest <= high + slack:
-            return None
-        return (
-            f"the bed reaches {coldest:.0f} to {hottest:.0f} K, past the {low:.0f} to {high:.0f} K in "
-            "which the fluid's properties hold: check the case, or type constant properties"
-        )
+        return beyond_limits(self.bed, *self._extremes)
 
     def at(self, points: Points, kind: str) -> np.ndarray:
         """One of ``observables.KINDS``, at points in the bed."""
@@ -87,6 +79,17 @@ class Solution:
         bed = bed or self.bed
         mesh, parameters = self.mesh.stretched(self.bed, bed), parameters or self.parameters
         return _iterated(Solution(bed, parameters, mesh, self.nodal, self.factors), 1e-3)
+
+
+def beyond_limits(bed: Bed, coldest: float, hottest: float) -> str | None:
+    """Says so if the bed is colder or hotter than the fluid's laws allow."""
+    (low, high), slack = bed.fluid.limits, 0.01 * (hottest - coldest)
+    if low - slack <= coldest and hottest <= high + slack:
+        return None
+    return (
+        f"the bed reaches {coldest:.0f} to {hottest:.0f} K, past the {low:.0f} to {high:.0f} K in "
+        "which the fluid's properties hold: check the case, or type constant properties"
+    )
 
 
 def solve(

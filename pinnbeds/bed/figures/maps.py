@@ -64,7 +64,7 @@ class Condition:
 
 def conditions(result: Result) -> list[Condition]:
     rows = result.tables.get("observations", pd.DataFrame())
-    rows = rows.reindex(columns=["condition", "kind", "x", "y", "data", "model", "solver"])
+    rows = rows.reindex(columns=["condition", "kind", "sensor", "x", "y", "t", "data", "model", "solver"])
     if "condition" not in result.fields.dims:
         return [Condition(result.fields, rows, result.summary)]
     found, by_name = [], dict(list(rows.groupby(rows["condition"].astype(str))))

@@ -22,6 +22,10 @@ def figures(result: Result) -> dict[str, Callable[[], Figure]]:
     every = bed_maps.conditions(result)
     shown, observations = bed_maps.worst(every), result.tables.get("observations", pd.DataFrame())
     drawn: dict[str, Callable[[], Figure]] = {}
+    if "t" in shown.fields.dims:
+        from pinnbeds.bed.transient import figures as transient
+
+        return transient.figures(shown) | {"history": partial(history, result)}
     if "conditions" in result.tables:
         from pinnbeds.bed.figures import across
 

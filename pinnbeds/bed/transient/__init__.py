@@ -1,0 +1,1 @@
+"""A bed that stores heat: the declared balances, with time as one more coordinate."""
