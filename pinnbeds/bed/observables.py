@@ -34,7 +34,7 @@ def mapped(bed: Bed, parameters: Parameters) -> list[str]:
         "T_fluid": phases > 1,
         "T_solid": phases > 1,
         "u": bed.hydraulic and "x" in bed.axes,
-        "v": not bed.stagnant,
+        "v": not bed.stagnant and bed.initial_temperature is None,
     }
     return [kind for kind in has if has[kind]]
 

@@ -49,7 +49,7 @@ class Predictor:
         entry = result.summary["conditions"][name]
         if settings.initial:
             marched = Marched.restore(bed, arrays)
-            temperatures = tuple(kind for kind in mapped(bed, marched.parameters) if kind.startswith("T"))
+            temperatures = tuple(mapped(bed, marched.parameters))
             return cls(settings, bed, marched, temperatures, entry["axes"], entry["time_zero"])
         network = (
             PaperNetwork.restore(arrays)
