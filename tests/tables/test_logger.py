@@ -278,6 +278,15 @@ def store_logs():
         "a row a reading": HISTORY.assign(Timestamp=clock)
         .melt("Timestamp", var_name="Tag", value_name="Value (degC)")
         .to_csv(index=False),
+        "settings above": "Channel,Name,Gain,Offset,Test,Low,High\n101,In,1,0,,0,1\n102,A,1,0,,0,1\n"
+        + named.set_axis(clock).to_csv(index_label="Time"),
+        "decimal commas": named.assign(
+            Datum=clock.strftime("%d.%m.%Y"), Zeit=clock.strftime("%H:%M:%S")
+        ).to_csv(index=False, sep=";", decimal=",", float_format="%.3f"),
+        "signs apart": "Time,ms,Inlet,TC(1),TC(10)\nTS,ms,Deg C,Deg C,Deg C\n"
+        + HISTORY.set_axis(pd.MultiIndex.from_product([clock, [0]])).to_csv(
+            header=False, float_format="+ %.2f"
+        ),
         "daily files": [named.set_axis(clock)[61:], named.set_axis(clock)[:61]],
         "two loggers": [named.set_axis(clock).iloc[:, :1], named.set_axis(clock).iloc[:, 1:]],
     }

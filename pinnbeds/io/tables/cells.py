@@ -13,7 +13,8 @@ from pinnbeds.errors import InputError
 MISSING = ["nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "#NV", "null", "NULL", "None", "-", "--"]
 _BLANK = {word.lower() for word in MISSING} | {"", "n.a.", "\N{EN DASH}", "\N{EM DASH}"}
 _NUMBER = re.compile(
-    r"(?i)[-+\N{MINUS SIGN}]?(([.,]?\d+|\d+[.,])([.,'\u2019\xa0\u202f]\d+)*([ed][-+]?\d+)?|nan|inf)"
+    r"(?i)(?!\d\d?\.\d\d?\.\d)([-+\N{MINUS SIGN}] *)?"  # 02.03.2026 is a date
+    r"(([.,]?\d+|\d+[.,])([.,'\u2019\xa0\u202f]\d+)*([ed][-+]?\d+)?|nan|inf)"
 )
 COMMENT = r"\s*(%|#(?![A-Z/0]+[!?]|N/A|NV|##))"
 """The start of a comment line, as against a spreadsheet's error such as #DIV/0!."""
@@ -57,6 +58,7 @@ class Cells:
             with contextlib.suppress(ValueError, TypeError):
                 return cells.to_numpy(float, na_value=np.nan)
         text = self.words(column).str.replace("\N{MINUS SIGN}", "-").str.lstrip("'")
+        text = text.str.replace(r"^([-+]) +(?=\d)", r"\1", regex=True)
         text = text.str.replace("(?<=\\d)[ '\u2019\xa0\u202f](?=\\d{3}(?!\\d))", "", regex=True)
         text = self._with_points(text, column).str.replace(r"(?<=[\d.])d(?=[-+]?\d)", "e", regex=True)
         values = pd.to_numeric(text, errors="coerce")

@@ -2,17 +2,20 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pinnbeds.io.tables.cells import COMMENT, decimal_mark, is_number
 from pinnbeds.io.tables.clock import is_clock
-from pinnbeds.io.tables.quantities import header_unit, is_known, parse_header
+from pinnbeds.io.tables.quantities import QUANTITIES, header_unit, is_known, parse_header, rank
 from pinnbeds.io.tables.sheet import numbered
 
 SPACES = " "
 _SEPARATORS = (";", "\t", ",", "|", SPACES)
 _SAMPLE = 30
+_MEASURED = [key for key, quantity in QUANTITIES.items() if quantity.si]
 # A name, then its unit in brackets and COMSOL's "@ t=0, Re=5", all of which may hold spaces.
 _SPACED_HEADER = re.compile(
     r'"[^"]*"|[^\s(\[]+(?:\s*(?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]))*(?:\s+@\s+(?:\S+,\s+)*\S+)?|\S+'
@@ -38,15 +41,23 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     separator = max(_SEPARATORS, key=lambda mark: _share_of_numbers(sample, mark))
     filled = [(i, cells) for i, line in enumerate(lines) if any(cells := split(line, separator))]
     layouts: list[Layout] = []
+    rows: Counter[tuple[str, ...]] = Counter()
     for numbers in (2, 1):  # a list of sensors may have one number a row, but so has many a title
         is_row = [_is_row(cells, numbers) for _, cells in filled]
-        starts = [n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])]
-        found = [_layout(lines, filled, n, separator) for n in starts]
-        layouts += [one for one in found if numbers == 2 or any(map(is_known, one.headers))]
-    if not layouts:
-        return None
-    # Settings above the table are rows of numbers too, under no known names.
-    return max(layouts, key=lambda one: (sum(map(is_known, one.headers)), len(one.first)))
+        for n in (n for n, row in enumerate(is_row) if row and not (n and is_row[n - 1])):
+            one = _layout(lines, filled, n, separator)
+            if numbers == 2 or any(map(is_known, one.headers)):
+                layouts.append(one)
+            if numbers == 2 and one.headers != numbered(len(one.headers)):
+                rows[tuple(one.headers)] += [*is_row, False].index(False, n) - n
+
+    def merit(one: Layout) -> tuple[int, ...]:
+        """Settings above the table are rows of numbers too: fewer, and under no names of measurements."""
+        known = sum(map(is_known, one.headers))
+        measured = sum(any(rank(header, key) for key in _MEASURED) for header in one.headers)
+        return known * (measured >= 2), rows[tuple(one.headers)], known, len(one.first)
+
+    return max(layouts, key=merit, default=None)
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -76,7 +87,8 @@ def _share_of_numbers(lines: list[str], separator: str) -> float:
 def _layout(lines: Sequence[str], filled: list[tuple[int, list[str]]], n: int, separator: str) -> Layout:
     start, first = filled[n]
     count = len(first) if separator == SPACES else max(i for i, cell in enumerate(first) if cell) + 1
-    above = [(i, _header_cells(lines[i], separator, count)) for i, _ in filled[max(n - 4, 0) : n]]
+    words = list(takewhile(lambda row: not _is_row(row[1], 2), filled[max(n - 4, 0) : n][::-1]))[::-1]
+    above = [(i, _header_cells(lines[i], separator, count)) for i, _ in words]
     headers, header_line = numbered(count), start
     is_full = [_is_full(cells, count, SPACES != separator in lines[i]) for i, cells in above]
     k = _header_row([cells for _, cells in above], is_full, count)

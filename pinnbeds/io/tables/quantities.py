@@ -132,7 +132,9 @@ def _is_name(name: str) -> bool:
 
 
 def _name_and_unit(label: str) -> tuple[str, str | None]:
-    bracketed = re.fullmatch(r"(.*)\[([^\[\]]*)\]", label) or re.fullmatch(r"(.*?)\((.*)\)", label)
+    bracketed = re.fullmatch(r"(.*)\[([^\[\]]*)\]", label) or re.fullmatch(
+        r"(.*?)\(((?:[^()]|\([^()]*\))*)\)", label
+    )
     is_component = re.search(r"(?i)(velocity|position|centroid)\[[ijkxyz]\]$", label)
     if bracketed and not is_component:
         (name, before), unit = _name_and_unit(bracketed[1].strip()), bracketed[2].strip()

@@ -1,6 +1,7 @@
 """One instrument's column in a log: where it is, its unit, its times and its gaps."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from pinnbeds.io.tables.quantities import ACCURACY, letters, parse_header
 from pinnbeds.io.tables.table import listed
 from pinnbeds.io.units import conversion, si_unit, spelt
 
-_TIME = re.compile(r"(?i)(?<![a-z])(date\W*time|time\W*stamp|time|elapsed|zeit)(?![a-z])")
+_TIME = re.compile(r"(?i)(?<![a-z])(date\W*time|time\W*stamp|time|elapsed|(uhr)?zeit|x_value)(?![a-z])")
 _ABOUT_A_CHANNEL = re.compile(
     rf"(?i)(?<![a-z])(alarm|status|flag|quality|min|max|set\W*point|{ACCURACY})(?![a-z])"
 )
@@ -57,6 +58,8 @@ class Record:
         if log.is_clock(column) or log.is_date(column):
             return log.is_clock(column)
         unit = None if "\ufffd" in header else log.unit(column)
+        if parse_header(header).name == "ms":  # the thousandths of a clock time in the column before
+            return False
         if spelt(unit or ""):
             return si_unit(unit) == "s" and bool(
                 without_unit(header) != header or _TIME.search(header) or header.startswith("t")
@@ -98,7 +101,9 @@ class Record:
                 if parts and column not in self.clocks and words.search(without_unit(header))
             ]
             whole = [
-                column for column in found if words.fullmatch(without_unit(log.headers[column]).strip("()[]"))
+                column
+                for column in found
+                if words.fullmatch(without_unit(log.headers[column]).strip("()[] "))
             ]
             found = whole or [column for column in found if not is_about_a_channel(log.headers[column])]
         if len(found) > 1:
@@ -108,7 +113,10 @@ class Record:
 
 
 def without_unit(header: str) -> str:
-    named = re.fullmatch(r"(.+?)\s*(?:\((.*)\)|\[(.*)\])", header.strip())
+    named = re.fullmatch(
+        r"(.+?)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])",
+        unicodedata.normalize("NFKC", header).strip(),
+    )
     unit = named and (named[2] or named[3] or "")
     return named[1] if named and unit and (spelt(unit) or "/" in unit) and ":" not in unit else header.strip()
 
@@ -170,7 +178,7 @@ def read_channel(record: Record, column: int, unit: str) -> Channel:
     marked = 0
     if (gaps := np.isnan(values)).any():
         words, counts = np.unique(log.text(column)[gaps].astype(str), return_counts=True)
-        if any(re.match(r"\W*\d", word) and not re.search(r"#|[A-Za-z]{3}", word) for word in words):
+        if any(re.search(r"(^|\s)\W?\d", word) and "#" not in word for word in words):
             log.numbers(column)  # a mistyped number is refused with its line
         marked = sum(int(count) for word, count in zip(words, counts, strict=True) if not is_blank(word))
     bad = _markers(values, unit)

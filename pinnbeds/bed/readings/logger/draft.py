@@ -12,7 +12,7 @@ import numpy as np
 from pinnbeds.bed.readings.logger.channels import Record, is_about_a_channel, without_unit
 from pinnbeds.errors import InputError
 from pinnbeds.io.tables import Log
-from pinnbeds.io.tables.quantities import letters
+from pinnbeds.io.tables.quantities import parse_header
 from pinnbeds.io.units import si_unit
 
 _CASE = """\
@@ -53,7 +53,7 @@ _TRANSIENT = """
 """
 _FLOWS = {"kg/s": "flow_rate", "m^3/s": "flow_rate", "Nm^3/s": "flow_rate", "Sm^3/s": "flow_rate"}
 _FLOWS |= {"m/s": "velocity"}
-_COUNTER = "|scan|sweep|record|row|index|sample|run|test|no|nr|n|id|unnamed\\d*"
+_COUNTER = "|scan|sweep|record|row|index|sample|run|test|number|no|nr|ms|n|id|unnamed\\d*"
 
 
 @dataclass
@@ -93,7 +93,7 @@ def draft_rig(log: Log, first: list[str]) -> dict[str, str]:
     kind = None if flow is None else columns.si(flow)
     inlet = [columns.line(_FLOWS.get(kind or "", "flow_rate"), flow, "kg/h")]
     inlet += ['standard_temperature = "? degC"  # the meter\'s: 0, 20 or 25 degC'] * (kind == "Sm^3/s")
-    inlet.append(columns.line("temperature", columns.take({"K", None}, "inlet|t?in|feed|supply"), "degC"))
+    inlet.append(columns.line("temperature", columns.take({"K", None}, "inlet|t?in|feed|supply|ein"), "degC"))
     drop = columns.take({"Pa", None}, r"dp|δp|delta\W*p|drop|loss|diff(erential)?")
     walls = _walls(columns)
     sensors = [column for column in columns.free if columns.si(column) in ("K", "Pa", None)]
@@ -130,7 +130,8 @@ def _is_channel(record: Record, column: int) -> bool:
         return False
     if not np.isfinite(log.numbers(column, strict=False)).any() or is_about_a_channel(log.headers[column]):
         return False
-    return bool(si_unit(log.unit(column))) or not re.fullmatch(_COUNTER, letters(log.headers[column]))
+    is_counter = re.fullmatch(_COUNTER, parse_header(log.headers[column]).name)
+    return si_unit(log.unit(column)) not in (None, "s") or not is_counter
 
 
 def _lacks_unit(log: Log, clock: int) -> bool:

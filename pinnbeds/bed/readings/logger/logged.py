@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pinnbeds.bed.readings.logger.channels import Record, without_unit
+from pinnbeds.bed.readings.logger.channels import Record, is_about_a_channel, without_unit
 from pinnbeds.bed.readings.logger.rig import DROP, Instrument, Rig
 from pinnbeds.bed.readings.logger.sensor_map import Sensor
 from pinnbeds.io.tables.table import listed
@@ -107,12 +107,33 @@ def describe_logs(rig: Rig) -> tuple[list[tuple[str, str]], list[str]]:
             notes.append(
                 f"{where}: {channel.marked:,} cells mark an open circuit or an error, and are left out"
             )
+    if rig.sensor_map:
+        unused = [
+            header
+            for record in rig.records
+            if not rig.holds_points(record)
+            for header in _unused(rig, record, "K")
+        ]
+        notes += [f"temperatures with no position in the sensor map are left out: {listed(unused)}"] * bool(
+            unused
+        )
     return lines, notes
+
+
+def _unused(rig: Rig, record: Record, si: str | None = None) -> list[str]:
+    """The headers that nothing reads, or just those of readings in one SI unit."""
+    log, used = record.log, {channel.column for channel in rig.used(record)} | {*record.clocks}
+    return [
+        header
+        for column, header in enumerate(log.headers)
+        if header and column not in used
+        if not si
+        or ("\ufffd" not in header and si_unit(log.unit(column)) == si and not is_about_a_channel(header))
+    ]
 
 
 def _described(rig: Rig, record: Record) -> list[tuple[str, str]]:
     log = record.log
-    used = {channel.column for channel in rig.used(record)} | {*record.clocks}
-    ignored = [header for column, header in enumerate(log.headers) if header and column not in used]
+    ignored = _unused(rig, record)
     lines = [("data file", f"{log.name} (a column for each instrument, {len(log):,} rows)")]
     return lines + [("ignored columns", listed(ignored, 20))] * bool(ignored)

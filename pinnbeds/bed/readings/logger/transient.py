@@ -31,20 +31,29 @@ def read_histories(case: Case, rig: Rig) -> Logged:
     settings = {key: _history(case, rig, key, zero) for key in rig.quantities}
     traces = [trace for sensor, one in rig.sensors if (trace := _trace(rig, sensor, one, zero))]
     description, notes = describe_logs(rig)
-    if traces:
-        last = max(trace.t[-1] for trace in traces if trace.t is not None)
-        for key, entry in settings.items():
-            knots = (
-                [float(knot.split()[0]) for knot in entry["time"]] if isinstance(entry, dict) else [0, last]
-            )
-            if knots[0] + last - knots[-1] > 0.02 * last + 2 * (knots[1] - knots[0]):
-                covers = f"{knots[0]:g} to {knots[-1]:g} s, but the sensors run to {last:g} s"
-                raise case.error(
-                    key, f"its column covers only {covers}: choose their common part with data.period"
-                )
+    last = max((trace.t[-1] for trace in traces if trace.t is not None), default=0.0)
+    for key in rig.quantities:
+        notes += _gaps(case, rig, key, zero, last)
+    description.append(("time", "from the first scan that is used" if zero else "as the log counts it"))
     return Logged(
         rig, settings, traces, rig.records[0].log.name, zero=zero, description=description, notes=notes
     )
+
+
+def _gaps(case: Case, rig: Rig, key: str, zero: float, last: float) -> list[str]:
+    """A history must reach as far as the readings, which end at ``last``. A gap within it gets a note."""
+    t = _scans(rig, rig.quantities[key], zero)[0]
+    if len(t) < 2:
+        return []
+    steps, slack = np.diff(t), 0.01 * max(last, t[-1])
+    if max(t[0] - 2 * steps[0], last - t[-1] - 2 * steps[-1]) > slack:
+        covers = f"{t[0]:g} to {t[-1]:g} s, but the sensors run from 0 to {last:g} s"
+        raise case.error(key, f"its column covers only {covers}: choose their common part with data.period")
+    widest = steps.argmax()
+    is_gap = steps[widest] > slack + 3 * np.median(steps)
+    return [
+        f"{key} has no value from {t[widest]:g} to {t[widest + 1]:g} s, and is interpolated there"
+    ] * bool(is_gap)
 
 
 def time_zero(case: Case, first: float, is_clock: bool) -> float:
