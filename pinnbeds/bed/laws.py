@@ -155,6 +155,7 @@ _TABLE = (
         scale=lambda t: t.bed.width / t.conductivity / 20,
         possible=(0, 10),
         acts=lambda bed: any(wall.temperature for wall in bed.walls + bed.ends),
+        start=0.5,  # at zero a wall's leading edge is singular, and training stays there
         small=1.0,
         remedy='hold a wall at a temperature, as "635 K"',
     ),
