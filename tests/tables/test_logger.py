@@ -17,6 +17,7 @@ from pinnbeds.io.case import Case
 
 TUBE = shipped("heated_tube_log")
 LOG, MAP = TUBE["data"]["file"], TUBE["data"]["sensors"]
+TYPED = {"inlet__flow_rate": "2 kg/h", "inlet__temperature": "22 degC", "walls__outer__ambient": "99 degC"}
 STORE = {
     "problem": "packed-bed",
     "bed": {"shape": "tube", "radius": "0.15 m", "length": "1.2 m", "porosity": 0.4, "dimensions": 1},
@@ -166,14 +167,9 @@ def test_a_drifting_log_is_refused_and_a_period_chooses_its_steady_part(read):
 
 
 def test_a_flow_that_the_case_does_not_take_from_its_column_is_noticed(read):
-    typed = {
-        "inlet__flow_rate": "2 kg/h",
-        "inlet__temperature": "22 degC",
-        "walls__outer__ambient": "99 degC",
-    }
     for rows in (range(18), np.repeat([0, 9], 50)):
         with pytest.raises(InputError, match=r"not steady|from one steady level to another"):
-            read(LOG.iloc[rows], **typed)
+            read(LOG.iloc[rows], **TYPED)
 
 
 def test_a_coordinate_from_a_column(read):
@@ -381,3 +377,20 @@ def test_the_draft_of_a_file_in_another_encoding(tmp_path):
         draft_files(file, tmp_path)
     case = tomllib.loads(draft_files(file, tmp_path, "cp1252")["case.toml"])
     assert (case["data"]["encoding"], case["inlet"]["temperature"]) == ("cp1252", {"column": "Inlet (°C)"})
+
+
+def test_a_log_of_temperatures_beside_a_table_of_pressure_drops(read):
+    log = LOG.iloc[np.repeat([3, 9], 30)] + np.random.default_rng(0).normal(0, 0.01, (60, 18))
+    drops = LOG.iloc[::3, :3].assign(**{"dP (Pa)": np.arange(1.0, 7)})
+    found = read([log, drops], data__pressure_drop={"column": "dP"})
+    assert [(seen.pressure_drop, len(seen.samples)) for _, seen in found] == [
+        (drop, int(drop in (2, 4))) for drop in (2, 4, 1, 3, 5, 6)
+    ]
+
+
+@pytest.mark.parametrize("rows", [[0], [0, 1], [0, 1, 2] * 5])
+def test_typed_inputs_with_a_map(read, rows):
+    ((_, seen),) = read(LOG.iloc[rows], **TYPED)
+    assert set(seen.samples["T"].scans) == {len(rows)}
+    with pytest.raises(InputError, match="from one steady level to another"):
+        read([LOG.iloc[rows], LOG[3:6]], **TYPED)

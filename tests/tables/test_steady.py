@@ -44,7 +44,7 @@ def logged(seed, noise, flows, scans, lag=0, ramp=1, swing=0.0, digit=0.0):
 def test_each_flow_is_found_once_it_has_settled(log, noise):
     for seed in range(2):
         signals = logged(seed, noise, FLOWS, **log)
-        found = find_conditions(signals, np.array([], int), 10.0)
+        found = find_conditions(signals, 10.0)
         means = np.array([signals.values[rows].mean(axis=0) for rows in found])
         assert means[:, 0] == pytest.approx(FLOWS, rel=0.02)
         error = (means[:, 2:] - settled(np.c_[FLOWS], 373.0)).mean(axis=1)
@@ -65,15 +65,23 @@ def test_each_flow_is_found_once_it_has_settled(log, noise):
 )
 def test_a_bed_that_never_settles_is_refused(log, noise):
     with pytest.raises(UnsteadyError):
-        find_conditions(logged(0, noise, **log), np.array([], int), 10.0)
+        find_conditions(logged(0, noise, **log), 10.0)
 
 
 def test_a_valve_setting_that_was_only_passed_through_is_no_condition():
     signals = logged(0, NOISES[1], [2, 3, 4], [20_000, 10, 20_000], lag=2000)
-    found = find_conditions(signals, np.array([], int), 1.0)
+    found = find_conditions(signals, 1.0)
     assert [round(signals.values[rows, 0].mean()) for rows in found] == [2, 4]
 
 
 def test_a_flow_that_comes_again_is_the_same_condition():
-    found = find_conditions(logged(0, NOISES[1], [2, 8, 2], 300, lag=20), np.array([], int), 10.0)
+    found = find_conditions(logged(0, NOISES[1], [2, 8, 2], 300, lag=20), 10.0)
     assert [sorted(set(rows // 300)) for rows in found] == [[0, 2], [1]]
+
+
+def test_the_pulses_of_a_thermostat_are_no_conditions():
+    bed = logged(0, NOISES[1], [8], 600).values[:, 1:]
+    power = np.tile(np.repeat([80.0, 0.0], 15), 20)
+    with pytest.raises(UnsteadyError) as refusal:
+        find_conditions(Signals(np.c_[power, bed], 2, np.arange(10) > 0), 1.0)
+    assert (refusal.value.column, abs(refusal.value.change)) == (0, 80)

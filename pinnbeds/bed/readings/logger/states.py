@@ -1,5 +1,7 @@
 """A steady case's logs as conditions, each with the means of its scans."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +19,7 @@ from pinnbeds.bed.readings.logger.logged import (
 )
 from pinnbeds.bed.readings.logger.rig import DROP, Instrument, Rig
 from pinnbeds.bed.readings.logger.sensor_map import MAP_REMEDY, Sensor
-from pinnbeds.bed.readings.logger.steady import Signals, UnsteadyError, find_conditions, spikes
+from pinnbeds.bed.readings.logger.steady import Signals, UnsteadyError, find_conditions, joined, spikes
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.units import conversion
@@ -187,45 +189,44 @@ def _interval(channel: Channel) -> float | None:
 
 
 def _conditions(scans: _Scans, inputs: int, readings: int) -> list[np.ndarray]:
+    """Each file is judged by itself, and so is each stay of a probe that rests at its places."""
     rig, rows, columns = scans.rig, np.arange(len(scans.values)), [*range(inputs + readings)]
-    breaks = np.flatnonzero(np.diff(scans.source)) + 1
-    if not rig.movers:
-        return _found(scans, columns, inputs, rows, breaks)
+    moving = [one for sensor, one in rig.sensors if rig.movers.keys() & sensor.place.values()]
+    fixed = [column for column in columns if scans.instruments[column] not in moving]
     travel = np.abs(np.diff(scans.values[:, inputs + readings :], axis=0))
-    if len(moves := np.flatnonzero((travel > 5 * _PLACES).any(axis=1)) + 1) >= len(rows) / 3:
-        # A probe that hardly rests cannot show a drift.
-        moving = [one for sensor, one in rig.sensors if rig.movers.keys() & sensor.place.values()]
-        return _found(scans, [n for n in columns if scans.instruments[n] not in moving], inputs, rows, breaks)
-    steady, faults, breaks = [], [], np.union1d(breaks, moves)
-    for stay in np.split(rows, breaks):
+    moves = np.flatnonzero((travel > 5 * _PLACES).any(axis=1)) + 1
+    rests = len(moves) < len(rows) / 3
+    parts = np.split(rows, np.union1d(np.flatnonzero(np.diff(scans.source)) + 1, moves[: len(moves) * rests]))
+    if len(moves) and rests:  # without the scans in which it is on its way
+        parts = [part for part in parts if 10 * len(part) >= max(map(len, parts))]
+    found, faults = [], []
+    for part in parts:
+        interval = abs(_interval(rig.used(rig.records[scans.source[part[0]]])[-1]) or 0) or None
         try:
-            steady += _found(scans, columns, inputs, stay, breaks[:0])
+            with _signals(scans, columns if rests else fixed, inputs, part) as signals:
+                found.append([part[own] for own in find_conditions(signals, interval)])
         except InputError as fault:
             faults.append(fault)
-    if not steady:
+    if not found:
         raise faults[0]
-    rows = np.sort(np.concatenate(steady))
-    return _found(scans, columns[:inputs], inputs, rows, np.searchsorted(rows, breaks))
+    if len(found) == 1:
+        return found[0]
+    with _signals(scans, fixed, inputs, rows) as signals:
+        return joined(signals, found)
 
 
-def _found(
-    scans: _Scans, columns: list[int], inputs: int, rows: np.ndarray, breaks: np.ndarray
-) -> list[np.ndarray]:
+@contextmanager
+def _signals(scans: _Scans, columns: list[int], inputs: int, rows: np.ndarray) -> Iterator[Signals]:
+    """Those of the columns that these rows fill. What is found unsteady in them gets the files' own names."""
     columns = [column for column in columns if np.isfinite(scans.values[rows, column]).any()]
-    if not columns:
-        return [rows]
     instruments = [scans.instruments[column] for column in columns]
-    kelvin = np.array([one.is_in("K") for one in instruments])
-    signals = Signals(np.asfortranarray(scans.values[np.ix_(rows, np.array(columns))]), inputs, kelvin)
-    interval = _interval(instruments[-1].channels[0])
+    values = np.asfortranarray(scans.values[np.ix_(rows, np.array(columns, int))])
     try:
-        return [rows[part] for part in find_conditions(signals, breaks, interval and abs(interval))]
+        yield Signals(values, inputs, np.array([one.is_in("K") for one in instruments], bool))
     except UnsteadyError as fault:
-        one = instruments[fault.column]
+        one, text = instruments[fault.column], _TWO_LEVELS if fault.settles else _DRIFTS
         change = f"{one.channels[0].header!r} changes by {abs(fault.change):.3g} {_unit(scans.rig, one)}"
-        raise InputError(
-            f"{scans.where(rows[fault.rows])}: {(_TWO_LEVELS if fault.settles else _DRIFTS) % change}"
-        ) from None
+        raise InputError(f"{scans.where(rows[fault.rows])}: {text % change}") from None
 
 
 def _state(scans: _Scans, rows: np.ndarray, zero: dict[str, float]) -> Logged:

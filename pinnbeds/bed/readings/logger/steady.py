@@ -6,12 +6,11 @@ Otherwise the rows are scans. A *hold* is a run of scans over which the inputs s
 it also shows the bed on its way from one state to the next.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 TEMPERATURE_DRIFT = 0.005
 """Of the span of all the temperatures. It moves a fitted parameter by about as much."""
@@ -104,22 +103,14 @@ class Signals:
         return np.fmin(noise, self.most_noise(self.values[end - 1, :columns]) / 3)
 
 
-def find_conditions(signals: Signals, breaks: np.ndarray, interval: float | None) -> list[np.ndarray]:
-    """The rows of each steady condition. No stretch crosses one of the rows ``breaks``.
-
-    ``interval`` is the usual time from one row to the next, if known.
-    """
+def find_conditions(signals: Signals, interval: float | None) -> list[np.ndarray]:
+    """The rows of each steady condition. ``interval`` is the usual time from row to row, if known."""
     inputs = signals.values[:, : signals.inputs]
     is_log = bool(len(signals.thermometers) and interval is not None and interval < SETTLING)
-    if not is_log and _is_table(signals):
-        groups = np.unique(inputs, axis=0, return_inverse=True)[1]
-        order = np.argsort(groups, kind="stable")
-        found = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-    else:
-        found = _joined(signals, _stretches(signals, breaks, is_log))
-    for rows in found:
-        _require_one_level(signals, rows)
-    return sorted(found, key=lambda rows: rows[0])
+    if is_log or not _is_table(signals):
+        return joined(signals, [[rows] for rows in _stretches(signals, is_log)])
+    groups = pd.DataFrame(inputs).assign(one=0).groupby([*range(signals.inputs), "one"], sort=False)
+    return sorted((_at_one_level(signals, [*rows[:, None]]) for rows in groups.indices.values()), key=min)
 
 
 def spikes(values: np.ndarray, least: float) -> np.ndarray:
@@ -150,43 +141,36 @@ def _is_table(signals: Signals) -> bool:
     return bool((persists & deliberate & ~warming).any())
 
 
-def _stretches(signals: Signals, breaks: np.ndarray, is_log: bool) -> list[np.ndarray]:
-    edges = np.unique([0, *breaks, len(signals.values)])
-    parts = list(pairwise(edges))
-    longest = max(end - start for first, last in parts for start, end in _holds(signals, first, last))
-    is_log = is_log or longest >= _LONG
+def _stretches(signals: Signals, is_log: bool) -> list[np.ndarray]:
+    end = taken = len(signals.values)
+    edges = [end]
+    while edges[-1]:
+        edges.append(_hold_start(signals, edges[-1]))
+    longest = int(-np.diff(edges).min())
     found: list[np.ndarray] = []
-    faults: list[_Hold] = []
-    for first, end in parts:
-        last = taken = end
-        while end > first:
-            start = _hold_start(signals, first, end)
-            hold = _Hold(signals, first, start, end, last, taken)
-            if (rows := hold.stretch(is_log, longest)) is not None:
-                found.append(rows)
-                taken = int(rows[0])
-            elif not faults or end - start > faults[0].end - faults[0].start:
-                faults = [hold]
-            end = start if rows is None else rows[0]
+    unsteady = _Hold(signals, 0, 0, 0)
+    while end:
+        hold = _Hold(signals, _hold_start(signals, end), end, taken)
+        if (rows := hold.stretch(is_log or longest >= _LONG, longest)) is not None:
+            found.append(rows)
+            end = taken = int(rows[0])
+            continue
+        if hold.end - hold.start > unsteady.end - unsteady.start:
+            unsteady = hold
+        end = hold.start
     if not found:
-        raise faults[0].fault()
-    return sorted(found, key=lambda rows: rows[0])
+        raise unsteady.fault()
+    return found[::-1]
 
 
-def _holds(signals: Signals, first: int, end: int) -> Iterator[tuple[int, int]]:
-    while end > first:
-        yield (start := _hold_start(signals, first, end)), end
-        end = start
-
-
-def _hold_start(signals: Signals, first: int, end: int) -> int:
+def _hold_start(signals: Signals, end: int) -> int:
     """Back to a step in an input, or to where its means over 1, 2, 4... scans leave a narrow band."""
     if not signals.inputs:
-        return first
+        return 0
     drift, reach = signals.drift(signals.values[end - 1, : signals.inputs]), 64
     largest = 1 + (2 * np.log(len(signals.values))) ** 0.5  # of so many normal deviates, with a margin
     while True:
-        back = signals.values[max(first, end - reach) : end, : signals.inputs][::-1]
+        back = signals.values[max(end - reach, 0) : end, : signals.inputs][::-1]
         noise = signals.noise(end - len(back), end, signals.inputs)
         steps = (np.abs(np.diff(back, axis=0)) > drift + 2**0.5 * largest * noise).any(axis=1)
         length, means, size = 1 + int(steps.argmax()) if steps.any() else len(back), back, 1
@@ -195,26 +179,28 @@ def _hold_start(signals: Signals, first: int, end: int) -> int:
             if (left := (spread > 3 * drift + 10 * noise / size**0.5).any(axis=1)).any():
                 length = size * int(left.argmax())
             means, size = (means[:-1:2] + means[1::2]) / 2, 2 * size
-        if length < len(back) or end - reach <= first:
+        if length < len(back) or end <= reach:
             return end - length
         reach *= 4
 
 
 @dataclass(frozen=True)
 class _Hold:
-    """The rows from ``start`` up to ``end``, within unbroken scans from ``first`` up to ``last``."""
+    """The rows from ``start`` up to ``end``."""
 
     signals: Signals
-    first: int
     start: int
     end: int
-    last: int
     taken: int
     """The first row of the next stretch that was found steady."""
 
+    @property
+    def last(self) -> int:
+        return len(self.signals.values)
+
     def stretch(self, is_log: bool, longest: int) -> np.ndarray | None:
         count, is_thermal = self.end - self.start, bool(len(self.signals.thermometers))
-        if count == 1 and is_log and self.last - self.first > 1:
+        if count == 1 and is_log and self.last > 1:
             return None
         end = self._level_end()
         least = max(min(3, count), -(-count // 3)) if is_log or is_thermal else 1
@@ -227,7 +213,7 @@ class _Hold:
         start = int(starts[steady][-1])
         if not is_log:
             return np.arange(start, end)
-        if not self._is_plateau(start, end) or not (4 * count >= longest or self._has_answered(start, end)):
+        if not self._is_plateau(start, end) or not self._has_answered(start, end, longest):
             return None
         self._require_no_other_level(start, end)
         if self._is_creeping(end):
@@ -237,12 +223,14 @@ class _Hold:
         return np.arange(start, end)
 
     def fault(self) -> UnsteadyError:
-        start = max(min(self.end - (self.end - self.start) // 3, self.end - 3), self.first)
-        block = self.signals.values[start : max(self.end, min(start + 3, self.last))]
-        part = max(len(block) // _PARTS, 1)
-        change = np.nan_to_num(_mean(block[-part:]) - _mean(block[:part]))
-        column = int(np.nanargmax(np.abs(change) / self.signals.drift(_mean(block))))
-        return UnsteadyError(np.arange(start, start + len(block)), column, float(change[column]))
+        """The largest change in its last third or, if nothing drifts there, since the scan before it."""
+        for start in (self.end - max((self.end - self.start) // 3, 3), self.start - 1):
+            rows = np.arange(max(start, 0), min(max(self.end + (start < 0), 3), self.last))
+            block, part = self.signals.values[rows], max(len(rows) // _PARTS, 1) if start >= self.start else 1
+            change = np.nan_to_num(_mean(block[-part:]) - _mean(block[:part]))
+            if (sizes := np.nan_to_num(np.abs(change) / self.signals.drift(_mean(block)))).max() > 0.5:
+                break
+        return UnsteadyError(rows, int(sizes.argmax()), float(change[sizes.argmax()]))
 
     @cached_property
     def _noise(self) -> np.ndarray:
@@ -297,13 +285,13 @@ class _Hold:
         """Whether an input is clearly flatter here than its neighbours would make it on a ramp."""
         count = end - start
         after = (self.end, min(self.end + count, self.last))
-        before = (max(self.start - count, self.first), self.start)
+        before = (max(self.start - count, 0), self.start)
         if self.end < self.last and (verdict := self._is_flatter(start, end, *after)) is not None:
             return verdict
         if self.taken < after[1]:  # it is the approach to that stretch
             return False
-        return (self.start == self.first and self.end == self.last) or (
-            self.start > self.first and bool(self._is_flatter(start, end, *before))
+        return (self.start == 0 and self.end == self.last) or (
+            self.start > 0 and bool(self._is_flatter(start, end, *before))
         )
 
     def _is_flatter(self, start: int, end: int, low: int, high: int) -> bool | None:
@@ -335,21 +323,25 @@ class _Hold:
 
     def _before(self) -> np.ndarray:
         """The temperatures before the hold. A log may open with the whole bed at one."""
-        T = self.signals.values[max(self.start - 1, self.first), self.signals.thermometers]
-        return T if self.start > self.first else np.full(len(T), _mean(T))
+        T = self.signals.values[max(self.start - 1, 0), self.signals.thermometers]
+        return T if self.start > 0 else np.full(len(T), _mean(T))
 
     def _differ(self, T: np.ndarray, other: np.ndarray) -> np.ndarray:
         columns = self.signals.thermometers
         least = 5 * self.signals.drift(self.signals.values[self.start])[columns] + 10 * self._noise[columns]
         return (np.abs(T - other) > least).any(axis=-1)
 
-    def _has_answered(self, start: int, end: int) -> bool:
-        """Just after an input is changed the temperatures are level too, because they have yet to move."""
-        columns = self.signals.thermometers
-        beside = self.signals.values[
-            self.start - 1 if self.start > self.first else min(self.end, self.last - 1)
-        ]
-        return not len(columns) or bool(self._differ(self._level(start, end)[columns], beside[columns]))
+    def _has_answered(self, start: int, end: int, longest: int) -> bool:
+        """Just after an input is changed the temperatures are level too, because they have yet to move.
+
+        If they have not moved, the hold must be among the long ones, and not a pulse of a thermostat.
+        """
+        signals, level, count = self.signals, self._level(start, end), self.end - self.start
+        beside = signals.values[self.start - 1 if self.start else min(self.end, self.last - 1)]
+        if not len(columns := signals.thermometers) or self._differ(level[columns], beside[columns]):
+            return True
+        is_switched = (np.abs(level - beside) > 3 * signals.most_noise(level))[: signals.inputs].any()
+        return 4 * count >= longest and not (is_switched and _LONG * count < self.last)
 
     def _require_no_other_level(self, start: int, end: int) -> None:
         """An earlier plateau under the same inputs shows that an input is missing from the case."""
@@ -373,24 +365,31 @@ def _mean(block: np.ndarray) -> np.ndarray:
     return np.nansum(block, axis=0) / np.where(counts, counts, np.nan)
 
 
-def _joined(signals: Signals, stretches: list[np.ndarray]) -> list[np.ndarray]:
-    """Stretches at the same inputs are one condition."""
-    levels = np.array([signals.values[rows, : signals.inputs].mean(axis=0) for rows in stretches])
-    groups: dict[int, list[np.ndarray]] = {}
-    for number, (rows, level) in enumerate(zip(stretches, levels, strict=True)):
-        known = np.array(list(groups), int)
-        same = known[(np.abs(levels[known] - level) <= signals.drift(level) / 2).all(axis=1)]
-        groups.setdefault(int(same[0]) if len(same) else number, []).append(rows)
-    return [np.concatenate(group) for group in groups.values()]
+def joined(signals: Signals, parts: list[list[np.ndarray]]) -> list[np.ndarray]:
+    """The conditions of several parts of a log, with those at the same inputs made one."""
+    groups: list[list[np.ndarray]] = []
+    levels = np.empty((0, signals.inputs))
+    for part in parts:
+        earlier = len(groups)
+        for rows in part:
+            level = signals.values[rows, : signals.inputs].mean(axis=0)
+            distance = (np.abs(levels[:earlier] - level) / signals.drift(level)).max(axis=1, initial=0)
+            if earlier and distance.min() <= 0.5:
+                groups[distance.argmin()].append(rows)
+            else:
+                groups.append([rows])
+                levels = np.vstack([levels, level])
+    return [_at_one_level(signals, group) for group in groups]
 
 
-def _require_one_level(signals: Signals, rows: np.ndarray) -> None:
+def _at_one_level(signals: Signals, visits: list[np.ndarray]) -> np.ndarray:
     """Rows that were gathered from several places for their equal inputs must agree in temperature."""
-    visits = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+    rows = np.sort(np.concatenate(visits))
     if len(visits) < 2 or not len(columns := signals.thermometers):
-        return
+        return rows
     levels = np.array([_mean(signals.values[visit]) for visit in visits])
     change = np.nan_to_num(np.fmax.reduce(levels) - np.fmin.reduce(levels))
-    if (excess := (change - signals.most_noise(levels[0]))[columns]).max() > 0:
+    if (excess := (change - signals.most_noise(_mean(levels)))[columns]).max() > 0:
         column = int(columns[excess.argmax()])
         raise UnsteadyError(rows, column, float(change[column]), settles=True)
+    return rows
