@@ -228,7 +228,8 @@ class _Hold:
             rows = np.arange(max(start, 0), min(max(self.end + (start < 0), 3), self.last))
             block, part = self.signals.values[rows], max(len(rows) // _PARTS, 1) if start >= self.start else 1
             change = np.nan_to_num(_mean(block[-part:]) - _mean(block[:part]))
-            if (sizes := np.nan_to_num(np.abs(change) / self.signals.drift(_mean(block)))).max() > 0.5:
+            usual = self.signals.drift(_mean(block)) / 3 + 4 * self._noise / part**0.5
+            if (sizes := np.nan_to_num(np.abs(change) / usual)).max() > 1:
                 break
         return UnsteadyError(rows, int(sizes.argmax()), float(change[sizes.argmax()]))
 
