@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, cast
 
 import numpy as np
 
@@ -187,11 +187,19 @@ class Layout:
             area = bed.area(bed.span[1])
             share = bed.area(x) / area
             fields["stream"] = bed.mass_flux * area * (share + share * (1 - share) * raw["stream"])
-        if bed.hydraulic:
-            drop = equations.plug_drop(bed, parameters) * jet.constant(lambda: math.e ** raw["drop"].value)
-            unit: Any = State.of(bed, parameters, at, {"drop": 1.0})
-            inlet, outlet = (equations.FLOW.boundary(unit, Side("y", end)).value for end in (0, -1))  # type: ignore[union-attr]
-            along = y / bed.length
-            bulge = along * raw["potential"] if "potential" in raw else 0.0
-            fields |= {"potential": drop * ((1 - along) * (inlet + bulge) + along * outlet), "drop": drop}
+        if bed.hydraulic:  # worked out only for the few terms that use it
+            pressure = cache(lambda: self._pressure(at, raw, parameters))
+            fields |= {
+                "potential": Jet(lambda order: pressure()[0][order]),
+                "drop": Jet(lambda order: pressure()[1][order]),
+            }
         return fields
+
+    def _pressure(self, at: Mapping[str, Jet], raw: Jets, parameters: Parameters) -> tuple[Jet, Jet]:
+        """The potential, and its drop."""
+        bed, along = self.bed, at["y"] / self.bed.length
+        drop = equations.plug_drop(bed, parameters) * jet.constant(lambda: math.e ** raw["drop"].value)
+        unit = State.of(bed, parameters, at, {"drop": 1.0})
+        inlet, outlet = (cast(Held, equations.FLOW.boundary(unit, Side("y", end))).value for end in (0, -1))
+        bulge = along * raw["potential"] if "potential" in raw else 0.0
+        return drop * ((1 - along) * (inlet + bulge) + along * outlet), drop
