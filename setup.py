@@ -15,7 +15,7 @@ class BuildWithExamples(build_py):
         examples = Path(self.build_lib, "pinnbeds", "examples")
         shutil.rmtree(examples, ignore_errors=True)
         for folder in ("cases", "data"):
-            unwanted = shutil.ignore_patterns("results", ".*", "__pycache__", "*.vt?")
+            unwanted = shutil.ignore_patterns("results", "simulated", ".*", "__pycache__", "*.vt?")
             shutil.copytree(folder, examples / folder, ignore=unwanted)
 
 

@@ -48,7 +48,7 @@ def check(kind, scratch, version, lowest):
     results = scratch / "bed/results"
     assert json.loads((results / "summary.json").read_text())["converged"]
     assert "data:image/png" in (results / "report.html").read_text(encoding="utf-8")
-    for example in ("validation", "heated_tube", "channel_case1"):
+    for example in ("validation", "heated_tube", "channel_case1", "channel_steady"):
         call(pinnbeds, "new", example, "--example", example, cwd=scratch)
         call(pinnbeds, "check", example, cwd=scratch)
     # Without the extras, each refusal must name the one to install.

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter
 
+from pinnbeds.channel.isobar import Isobar
 from pinnbeds.io.channel import Plane
+from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
 
 HEIGHT, COLD, HOT, PRESSURE = 200e-6, 94.644, 189.288, 6.7916e6
@@ -17,6 +19,7 @@ DOCUMENT = {
     "fluid": {"name": "nitrogen", "pressure": "6.7916 MPa"},
     "channel": {"height": "200 um", "cold_wall": "94.644 K", "hot_wall": "189.288 K"},
 }
+ISOBAR = Isobar.of(FluidInChannel.model_validate(DOCUMENT))
 CASE = """problem = "tinn"
 [fluid]
 name = "nitrogen"
@@ -47,7 +50,8 @@ def plane(seed, nx=64, ny=24):
     u = u + 0.25 * envelope * (0.7 * np.tanh(8 * (e - 0.5)) * a + 0.7 * b)[:, here]
     v = (0.06 + 0.14 * e) * envelope**2 * a[:, here]
     w = 0.12 * envelope * c[:, here]
-    T = COLD + (HOT - COLD) * (0.5 * e + 0.25 * (1 - (1 - e) ** 6 + e**6))
+    # Symmetric in Kirchhoff's potential, so that the walls' heat fluxes balance.
+    T = np.interp(0.5 * e + 0.25 * (1 - (1 - e) ** 6 + e**6), ISOBAR.potential / ISOBAR.potential[-1], ISOBAR.T)
     T = T + 4 * envelope**2 * (-a[:, upstream] + 0.4 * hidden[:, here])
     x, rho = np.arange(nx) * HEIGHT / 20, realgas.density(realgas.NITROGEN, T, PRESSURE)
     return Plane(f"plane {seed}", x, HEIGHT * eta, u, v, T, w, rho)

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, StrictInt, field_validator
 
+from pinnbeds.channel.simulate.case import CellCounts, Reynolds
 from pinnbeds.io.case import Section
 from pinnbeds.io.channel.conditions import FluidInChannel
 
@@ -23,6 +24,16 @@ class PlaneFiles(Section):
     @classmethod
     def _listed(cls, patterns: object) -> object:
         return [patterns] if isinstance(patterns, str) else patterns
+
+
+class RigSection(Section):
+    """The simulation that makes the planes of a case without ``[data]``."""
+
+    friction_reynolds: Reynolds | None = None
+    cells: CellCounts | None = None
+    flow_throughs: Annotated[float, Field(ge=1, le=500)] = 12
+    """Of the training planes. The spin-up grows with it."""
+    seed: Annotated[StrictInt, Field(ge=0)] = 0
 
 
 class ModelSection(Section):
@@ -47,6 +58,8 @@ class PaperSection(Section):
     layers: Annotated[int, Field(ge=1, le=100)] = 24
     width: Annotated[int, Field(ge=1, le=1024)] = 16
     learning_rate: Positive = 1e-4
+    rate_decay: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """In the penalty method the rate falls as this power of a weight above 1. Table 1's rate is fixed."""
     batch: Count = 64
     epochs: Count = 800
     """Of a training without the penalty method."""
@@ -69,4 +82,5 @@ class ModelSettings(FluidInChannel):
 
 class ChannelCase(ModelSettings):
     problem: str = "tinn"
-    data: PlaneFiles
+    data: PlaneFiles | None = None
+    simulation: RigSection = Field(default_factory=RigSection)

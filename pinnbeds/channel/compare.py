@@ -26,6 +26,7 @@ def _ablations(paper: PaperSection) -> dict[str, dict[str, Any]]:
         "tinn-no-eos": {"equation_of_state": False},
         "tinn-no-walls": {"wall_transform": False},
         "tinn-no-localisation": {"localised_weighting": False},
+        "tinn-fixed-rate": {"rate_decay": 0},
         "tinn-half-stages": {"stages": max(paper.stages // 2, 1)},
         "tinn-first-weight": {"penalty_method": False},
         "tinn-last-weight": {"penalty_method": False, "physics_weight": last_weight},
@@ -86,8 +87,8 @@ def _scored(
             }
             model = models.ChannelModel(study.settings, trained.arrays)
             for name, truth in truths.items():
-                piv = evaluation.planar_piv_scores(model, truth) if kind == "unet" else {}
-                yield {"case": name} | run | truth.scores(evaluation.estimates(model, truth)) | piv
+                piv = evaluation.planar_piv_scores(model, truth, planes) if kind == "unet" else {}
+                yield {"case": name} | run | truth.scores(evaluation.estimates(model, truth, planes)) | piv
 
 
 def _headed(progress: Progress, heading: str) -> Progress:

@@ -3,25 +3,29 @@
 import time
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pinnbeds.channel.models import evaluation, profile
 from pinnbeds.channel.models import kinds as models
+from pinnbeds.channel.models.doubt import Doubts
 from pinnbeds.channel.models.fields import VelocityField
 from pinnbeds.channel.models.metrics import Scores, Truth
-from pinnbeds.channel.piv.screening import screened
-from pinnbeds.channel.study import ChannelStudy
+from pinnbeds.channel.study import ChannelStudy, with_simulated_planes
 from pinnbeds.errors import UntrustedError
 from pinnbeds.io.result import Result
 from pinnbeds.physics import realgas
 from pinnbeds.problems.base import Progress
 
 _BULK_NAMES = {"T": "bulk_temperature", "rho": "bulk_density", "P": "bulk_pressure"}
-_COVERAGE = (0.85, 0.95)
+_SIMULATED = ("bulk_velocity", "bulk_temperature", "flow_through_time", "cold_wall", "hot_wall")
+_LEAST_COVERAGE = 0.85
 
 
 def solve(study: ChannelStudy, seed: int, progress: Progress) -> Result:
+    begun, simulation = time.perf_counter(), {}
+    if study.rig:
+        simulation = study.rig.simulated(progress)
+        study = with_simulated_planes(study, study.rig.folder)
     settings, started = study.settings, time.perf_counter()
     trained = models.train(settings, study.training_planes, seed, progress)
     summary: dict[str, Any] = {
@@ -30,18 +34,25 @@ def solve(study: ChannelStudy, seed: int, progress: Progress) -> Result:
         "timings": {"training": time.perf_counter() - started},
         "reasons": list(trained.reasons),
         "notes": [],
+        "next": ["Turn PIV frames into temperatures: pinnbeds predict RESULTS FRAME... --out T.csv"],
         "parameters": {},
         "verification": {},
     }
+    if simulation:
+        summary["simulation"] = {key: simulation[key] for key in _SIMULATED}
+        summary["timings"]["simulation"] = started - begun
+        summary["reasons"] += [f"the simulation: {reason}" for reason in simulation["reasons"]]
     progress("testing the model")
     model = models.ChannelModel(settings, trained.arrays)
     truth = Truth(settings, study.test or study.training_planes[-1:])
-    estimated = evaluation.estimates(model, truth)
+    estimated = evaluation.estimates(model, truth, study.training_planes)
+    summary["notes"] += _drift(model.doubts)
     tables = {}
     if study.test:
         scores = truth.scores(estimated)
         if settings.model.kind == "unet":
-            scores |= evaluation.planar_piv_scores(model, truth)
+            scores |= evaluation.planar_piv_scores(model, truth, study.training_planes)
+            scores |= evaluation.series_scores(model, truth)
         mean_profile = profile.load(settings, model.profile, {})
         baseline = truth.scores([mean_profile(VelocityField.of(plane)) for plane in truth.planes])
         state = truth.state_of(estimated)
@@ -72,18 +83,31 @@ def _judge(summary: dict[str, Any], scores: Scores, baseline: Scores) -> None:
             f"on the test planes the error in T ({scores['T_rmse']:.3g} K) exceeds that of the mean profile "
             f"({baseline['T_rmse']:.3g} K), which uses no velocity: train on more planes of the same flow"
         )
-    if "coverage" in scores and not _COVERAGE[0] <= scores["coverage"] <= _COVERAGE[1]:
+    if scores.get("coverage", 1) < _LEAST_COVERAGE:
         summary["notes"].append(
             f"the 90 % intervals cover {100 * scores['coverage']:.0f} % of the test points: "
             "the test flow differs from the end of the training data, or there are few planes"
         )
 
 
+def _drift(doubts: Doubts) -> list[str]:
+    remedy = "give predict a --bulk-temperature or --probes, or train on a steady flow"
+    if (distance := doubts.to_equilibrium) is None:
+        return [f"the training flow's temperature was drifting, so frames alone are refused: {remedy}"]
+    if not distance.any():
+        return []
+    furthest = max(distance, key=abs)
+    return [
+        f"the training flow was not at thermal equilibrium, where it is about {abs(furthest):.2g} K "
+        f"{'warmer' if furthest > 0 else 'colder'}. The intervals on measured frames span both: {remedy}"
+    ]
+
+
 def _refusals(model: models.ChannelModel, truth: Truth) -> list[str]:
     reasons = []
     for plane in truth.planes:
         try:
-            screened(VelocityField.of(plane), model.profile)
+            model.screen(VelocityField.of(plane), walls_given=True)
         except UntrustedError as error:
             reasons.append(f"{plane.source}: {error}")
     return [f"predict would refuse {len(reasons)} of the test planes, first {reasons[0]}"] if reasons else []
@@ -99,12 +123,12 @@ def _headline(scores: Scores, baseline: Scores) -> list[list[str]]:
         ["Largest relative error in pressure", f"{scores['P_largest_error']:.1e}"],
         ["Regimes", f"accuracy {scores['regime_accuracy']:.3f}, mean Dice {scores['regime_dice']:.3f}"],
     ]
-    if np.isfinite(scores.get("coverage", np.nan)):
-        rows += [
-            ["Points within the 90 % interval", f"{100 * scores['coverage']:.1f} %"],
-            [
-                "Error in T from planar PIV",
-                f"{scores['piv_T_rmse']:.3g} K (no w, noise, gaps, half the resolution)",
-            ],
-        ]
+    if "coverage" in scores:
+        rows.append(["Points within the 90 % interval", f"{100 * scores['coverage']:.1f} %"])
+    for key, heading, how in (
+        ("piv_T_rmse", "planar PIV", "no w, noise, gaps, half the resolution"),
+        ("series_T_rmse", "a time-resolved series", "no w"),
+    ):
+        if key in scores:
+            rows.append([f"Error in T from {heading}", f"{scores[key]:.3g} K ({how})"])
     return rows

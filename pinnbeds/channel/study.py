@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from pinnbeds.channel.case import ChannelCase
+from pinnbeds.channel.models.profile import Profile
+from pinnbeds.channel.rig import Rig, rig_of
 from pinnbeds.errors import InputError
 from pinnbeds.io.case import Case
 from pinnbeds.io.channel import Plane, read_planes
@@ -15,6 +17,7 @@ from pinnbeds.physics import realgas
 from pinnbeds.problems.base import Inputs
 
 FEWEST_LINES = 8
+_SPEED_TOLERANCE = 0.15
 _DENSITY_TOLERANCE = 0.25
 """Peng-Robinson lies up to 15 % from reference equations of state. Beyond this the fluid is another."""
 
@@ -27,6 +30,8 @@ class ChannelStudy:
     train: Sequence[Plane]
     test: Sequence[Plane]
     train_files: Sequence[Path] = ()
+    rig: Rig | None = None
+    """The simulation that has yet to make the planes, in a case without data."""
 
     @property
     def training_planes(self) -> Sequence[Plane]:
@@ -42,17 +47,37 @@ class ChannelStudy:
 
 def read_channel_study(case: Case) -> Inputs[ChannelStudy]:
     settings = case.validate(ChannelCase)
-    train_files, test_files = _files(case, "train", settings), _files(case, "test", settings)
-    if shared := sorted({f.resolve() for f in train_files} & {f.resolve() for f in test_files}):
-        raise case.error("data.test", f"{shared[0].name} is also a training file: keep the two sets apart")
-    train, test = _planes(train_files, settings), _planes(test_files, settings)
-    study = ChannelStudy(settings, train, test, train_files)
-    if not any(np.nanmax(np.abs(plane.v)) > 0 for plane in study.training_planes):
-        raise case.error("data.train", "v is zero everywhere: train on instantaneous turbulent planes")
-    channel = settings.channel
+    channel, data = settings.channel, settings.data
     description = [
         ("Fluid", f"{settings.fluid.substance.name} at {settings.fluid.pressure / 1e6:g} MPa"),
         ("Walls", f"{channel.cold_wall:g} K at y = 0, {channel.hot_wall:g} K at y = {channel.height:g} m"),
+    ]
+    if data is None:
+        if not (channel.bulk_velocity or settings.simulation.friction_reynolds):
+            raise case.error(
+                "data", "missing: name the planes, or give channel.bulk_velocity to simulate them"
+            )
+        rig = rig_of(case, settings)
+        description += [("Planes", rig.description), ("Model", settings.model.kind)]
+        return Inputs(ChannelStudy(settings, (), (), rig=rig), [], description)
+    if "simulation" in settings.model_fields_set:
+        raise case.error("simulation", "only a case without [data] is simulated: remove one of the two")
+
+    train_files, test_files = _files(case, "train", data.train), _files(case, "test", data.test)
+    if shared := sorted({f.resolve() for f in train_files} & {f.resolve() for f in test_files}):
+        raise case.error("data.test", f"{shared[0].name} is also a training file: keep the two sets apart")
+    train, test = (_planes(files, settings, data.columns, data.units) for files in (train_files, test_files))
+    study = ChannelStudy(settings, train, test, train_files)
+    if not any(np.nanmax(np.abs(plane.v)) > 0 for plane in study.training_planes):
+        raise case.error("data.train", "v is zero everywhere: train on instantaneous turbulent planes")
+    if channel.bulk_velocity:
+        speed = Profile.of(train, channel).bulk_velocity
+        if abs(speed / channel.bulk_velocity - 1) > _SPEED_TOLERANCE:
+            raise case.error(
+                "channel.bulk_velocity",
+                f"the training planes flow at {speed:.3g} m/s: remove [data] to simulate this flow instead",
+            )
+    description += [
         ("Training data", _described(train)),
         ("Test data", _described(test)),
         ("Model", f"{settings.model.kind}, on {len(study.training_planes)} of the training planes"),
@@ -60,9 +85,14 @@ def read_channel_study(case: Case) -> Inputs[ChannelStudy]:
     return Inputs(study, [*train_files, *test_files], description)
 
 
-def _files(case: Case, key: str, settings: ChannelCase) -> list[Path]:
+def with_simulated_planes(study: ChannelStudy, folder: Path) -> ChannelStudy:
+    train, test = (_planes([folder / f"{name}.nc"], study.settings, {}, {}) for name in ("train", "test"))
+    return replace(study, train=train, test=test)
+
+
+def _files(case: Case, key: str, patterns: Sequence[str]) -> list[Path]:
     files: dict[Path, None] = {}
-    for pattern in getattr(settings.data, key):
+    for pattern in patterns:
         found = matching(pattern, case.folder)
         if not any(file.is_file() for file in found):
             raise case.error(f"data.{key}", f"no file matches {pattern!r} in {case.folder}: correct the path")
@@ -70,12 +100,13 @@ def _files(case: Case, key: str, settings: ChannelCase) -> list[Path]:
     return list(files)
 
 
-def _planes(files: Sequence[Path], settings: ChannelCase) -> list[Plane]:
-    data = settings.data
+def _planes(
+    files: Sequence[Path], settings: ChannelCase, columns: dict[str, str], units: dict[str, str]
+) -> list[Plane]:
     planes = [
         _checked(plane, settings)
         for file in files
-        for plane in read_planes(file, columns=data.columns, units=data.units)
+        for plane in read_planes(file, columns=columns, units=units)
     ]
     if all(plane.time is not None for plane in planes):
         planes.sort(key=lambda plane: plane.time or 0.0)

@@ -38,8 +38,9 @@ def compare(
     """Compare the channel's models over several seeds.
 
     The models are profile, forest, network, tinn and unet. tinn-no-eos, tinn-no-walls,
-    tinn-no-localisation, tinn-half-stages, tinn-first-weight and tinn-last-weight each change one of the
-    paper's ingredients. Add :one or :all to train on one plane or on all. The paper's models take one.
+    tinn-no-localisation, tinn-fixed-rate, tinn-half-stages, tinn-first-weight and tinn-last-weight each
+    change one of the paper's ingredients. Add :one or :all to train on one plane or on all. The paper's
+    models take one.
     """
     from pinnbeds.channel import compare as comparison
     from pinnbeds.io.case import read_case

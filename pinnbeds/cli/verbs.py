@@ -103,8 +103,15 @@ def sweep(cases: tuple[Path, ...], **options: Any) -> None:
 @click.option("--flow", metavar="+x|-x|+y|-y", help="Channel: the flow's direction in the frame.")
 @click.option("--scale", metavar="LENGTH", help="Channel: the length of a pixel, as '2.5 um'.")
 @click.option("--interval", metavar="TIME", help="Channel: the time between exposures, as '1 us'.")
+@click.option(
+    "--frame-interval", metavar="TIME", help="Channel: between the frames of a time-resolved series."
+)
 @click.option("--length-unit", metavar="UNIT", help="Channel: for files that state none.")
 @click.option("--velocity-unit", metavar="UNIT", help="Channel: for files that state none.")
+@click.option("--bulk-temperature", metavar="T", help="Channel: the mixed flow's, as '123 K +- 0.3 K'.")
+@click.option(
+    "--probes", type=_PATH, metavar="FILE", help="Channel: mean T at distances y from the cold wall."
+)
 @settings_option("settings", "Any other option of the problem. Repeatable.")
 @click.option("--untrusted", is_flag=True, help="Use a result that did not converge. The exit status is 3.")
 def predict(

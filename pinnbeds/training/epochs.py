@@ -16,7 +16,7 @@ class EpochAdam:
 
     def __init__(self, model: dde.Model, learning_rate: float) -> None:
         self._model = model
-        self._learning_rate = learning_rate
+        self.learning_rate = learning_rate
         self._variables = model.net.trainable_variables
         weights = tf.concat([tf.reshape(variable, [-1]) for variable in self._variables], 0)
         self._state = (tf.zeros((), weights.dtype), weights, tf.zeros_like(weights), tf.zeros_like(weights))
@@ -25,7 +25,8 @@ class EpochAdam:
 
     def epoch(self, inputs: np.ndarray, targets: np.ndarray) -> None:
         """Take one step for each batch. Both arrays are shaped (batches, batch size, columns)."""
-        self._state = self._compiled_epoch(self._state, inputs, targets)
+        rate = tf.constant(self.learning_rate, self._state[1].dtype)
+        self._state = self._compiled_epoch(self._state, rate, inputs, targets)
 
     def losses(self, inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The losses of the current weights on points shaped (points, columns)."""
@@ -46,7 +47,7 @@ class EpochAdam:
         outputs, _ = model.net.stateless_call(self._split(weights), [], inputs)
         return tf.stack(model.data.losses_train(targets, outputs, dde.losses.get("MSE"), inputs, model))
 
-    def _epoch(self, state: tuple[Any, ...], inputs: Any, targets: Any) -> tuple[Any, ...]:
+    def _epoch(self, state: tuple[Any, ...], learning_rate: Any, inputs: Any, targets: Any) -> tuple[Any, ...]:
         def step(batch: Any, count: Any, weights: Any, mean: Any, square: Any) -> tuple[Any, ...]:
             with tf.GradientTape() as tape:
                 tape.watch(weights)
@@ -55,7 +56,7 @@ class EpochAdam:
             count += 1
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient**2 - square)
-            rate = self._learning_rate * tf.sqrt(1 - 0.999**count) / (1 - 0.9**count)
+            rate = learning_rate * tf.sqrt(1 - 0.999**count) / (1 - 0.9**count)
             return batch + 1, count, weights - rate * mean / (tf.sqrt(square) + 1e-7), mean, square
 
         return tuple(tf.while_loop(lambda batch, *_: batch < inputs.shape[0], step, (0, *state))[1:])

@@ -5,6 +5,7 @@ import pytest
 from channel.cases import PAPER
 from scipy.integrate import cumulative_trapezoid
 
+from pinnbeds.channel.isobar import Isobar
 from pinnbeds.channel.simulate.drive import Books, advance, wall_fluxes
 from pinnbeds.channel.simulate.flow import ChannelFlow
 from pinnbeds.channel.simulate.grid import StaggeredGrid
@@ -29,7 +30,7 @@ def one_dimensional():
 
 
 def laminar_errors(ny):
-    medium, scales = real_medium(CASE, REYNOLDS)
+    medium, scales = real_medium(Isobar.of(CASE), CASE.channel.height, REYNOLDS)
     grid = StaggeredGrid((4, ny, 4), 40.0, 40.0, (0.3, 0.9))
     flow, books, rest = ChannelFlow(grid, medium, frame=0.5), Books(), np.zeros((ny, 4, 4))
     flow.start(rest, rest, rest, rest + grid.centres[1][:, None, None] / 4)

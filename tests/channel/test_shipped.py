@@ -19,9 +19,24 @@ def summary():
     return json.loads((DATA / "summary.json").read_text())
 
 
-def test_it_is_small_and_came_from_its_case(summary):
-    assert sum(path.stat().st_size for path in DATA.glob("*.nc")) < 25e6
-    assert summary["case"] == read_case(DATA).validate(ChannelSimulation).model_dump(mode="json")
+@pytest.mark.parametrize("folder, most", [(DATA, 25e6), (DATA.with_name("channel_steady"), 10e6)])
+def test_it_is_small_and_came_from_its_case(folder, most):
+    assert sum(path.stat().st_size for path in folder.glob("*.nc")) < most
+    stored = json.loads((folder / "summary.json").read_text())["case"]
+    stated = read_case(folder).validate(ChannelSimulation).model_dump(mode="json", exclude_unset=True)
+    for table, keys in stated.items():
+        assert all(stored[table][key] == value for key, value in keys.items() if key != "output")
+    for output in stated["simulation"]["output"]:
+        assert len(list(read_planes(folder / f"{output['name']}.nc", central=True))) == output.get(
+            "snapshots", 1
+        )
+
+
+def test_the_steady_flow_neither_gains_nor_loses_heat():
+    history = pd.read_csv(DATA.with_name("channel_steady") / "history.csv")
+    cold, hot = (history[f"{wall}_wall heat flux (W/m^2)"].mean() for wall in ("cold", "hot"))
+    assert cold == pytest.approx(hot, rel=0.02)
+    assert np.ptp(history["bulk temperature (K)"]) < 0.25
 
 
 def test_it_stayed_turbulent_on_target_and_its_budgets_close(summary):

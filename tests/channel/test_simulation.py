@@ -9,6 +9,7 @@ import xarray as xr
 from channel.cases import PAPER, written_case
 from click.testing import CliRunner
 
+from pinnbeds.channel.isobar import Isobar
 from pinnbeds.channel.simulate import checkpoint
 from pinnbeds.channel.simulate.drive import Books, advance, contents
 from pinnbeds.channel.simulate.flow import ChannelFlow
@@ -26,7 +27,9 @@ from pinnbeds.io.channel.conditions import FluidInChannel
 
 def tripped(cells, threads=1):
     grid = StaggeredGrid(cells, 2 * np.pi, np.pi, (0.9, 1.2))
-    flow = ChannelFlow(grid, real_medium(FluidInChannel.model_validate(PAPER), 60)[0], 7.0, threads)
+    flow = ChannelFlow(
+        grid, real_medium(Isobar.of(FluidInChannel.model_validate(PAPER)), 200e-6, 60)[0], 7.0, threads
+    )
     flow.start(*disturbed(grid, 60, seed=1))
     return flow
 

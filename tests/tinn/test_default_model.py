@@ -34,6 +34,13 @@ def test_the_fields_name_their_plane_without_its_folder(trained):
     assert trained.fields.attrs["plane"] == "t1001.csv"
 
 
+def test_its_deepxde_model_gives_the_stored_field_and_trains_on(trained):
+    live = trained.problem.to_deepxde(trained)
+    assert live.predict(live.data.train_x)[0] == pytest.approx(trained.fields["T"].values, abs=1e-3)
+    history, _ = live.train(2, display_every=2, verbose=0)
+    assert history.loss_train[-1] < history.loss_train[0]
+
+
 def test_one_plane_on_a_uniform_grid_without_w_is_enough():
     """The rows include the walls, and a block is masked."""
     y = np.linspace(0, HEIGHT, 21)

@@ -4,6 +4,7 @@ import synthetic_channel as synthetic
 from sklearn.ensemble import RandomForestRegressor
 from synthetic_channel import HEIGHT
 
+import pinnbeds
 from pinnbeds.channel.case import ModelSettings
 from pinnbeds.channel.models import forest, paper
 from pinnbeds.channel.models import kinds as models
@@ -69,6 +70,21 @@ def test_the_tinn_keeps_the_walls_and_the_pressure_better_than_the_plain_network
     assert found["tinn"][1] < 1e-4 < found["network"][1]
     assert found["tinn"][2]["physics_weight"].unique() == pytest.approx(1e-3 * 2.5 ** np.arange(8))
     assert len(found["network"][2]) == 40
+
+
+def test_the_rate_falls_once_the_physics_outweighs_the_data(monkeypatch):
+    rates = []
+    monkeypatch.setattr(EpochAdam, "epoch", lambda adam, *_: rates.append(adam.learning_rate))
+    models.train(settings(stages=4, physics_weight=0.25, amplification=4), [synthetic.plane(0)], 0, print)
+    assert list(dict.fromkeys(rates)) == pytest.approx([2e-3, 1e-3, 5e-4])
+
+
+def test_its_deepxde_model_gives_the_stored_field(case, tmp_path):
+    overrides = {"model.kind": "tinn", "data.test": [], "paper": SMALL | {"stages": 1, "patience": 1}}
+    result = pinnbeds.run(case, tmp_path, overrides=overrides, report=False)
+    live = result.problem.to_deepxde(result)
+    state = live.data.scaling.physical(live.predict(live.data.train_x))
+    assert state[:, 1] == pytest.approx(result.fields["T"].values.ravel(), abs=1e-3)
 
 
 def test_the_stored_forest_predicts_as_scikit_learn_does():

@@ -5,14 +5,15 @@ and the density is the equation of state's root at that T.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from pinnbeds.channel.case import ModelSettings
+from pinnbeds.channel.models import transport
 from pinnbeds.channel.models.degrade import Flaws
-from pinnbeds.channel.models.drift import Drift, detrended
+from pinnbeds.channel.models.drift import Drift
 from pinnbeds.channel.models.fields import (
     Arrays,
     Estimator,
@@ -27,12 +28,12 @@ from pinnbeds.channel.models.member import Member
 from pinnbeds.channel.models.metrics import rmse
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.models.samples import Strips
+from pinnbeds.channel.models.speed import excess_speed
 from pinnbeds.channel.models.unet import UNet
 from pinnbeds.channel.models.weights import restore, saved
-from pinnbeds.channel.piv.window import at_training_speed
 from pinnbeds.io.arrays import prefixed, under
 from pinnbeds.io.channel import Plane
-from pinnbeds.problems.base import Progress
+from pinnbeds.progress import Counted, Progress
 from pinnbeds.training.backend import dde, precision, tf
 
 RATE, DECAY = 0.01, 1.5
@@ -62,15 +63,16 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
     model = dde.Model(data, net)
     model.compile(optimiser, verbose=0)
 
-    arrays = prefixed("grid", grid.arrays) | prefixed("drift", detrended(planes, channel.height)[1].arrays)
-    rows, clean, flawed = [], [], []
+    arrays = prefixed("grid", grid.arrays)
+    rows, clean, flawed, series = [], [], [], []
     for number, fold in enumerate(parts):  # one compiled model serves every fold: tracing takes seconds
         data.draw_from(fold.fitted, Profile.of(fold.fitted, channel))
         member = Member(grid, data.profile, data.coefficients, net)
         net.set_weights(UNet(len(grid.y), rng).get_weights())
         optimiser.set_weights(untouched)
         for chunk in np.array_split(np.arange(steps), min(_CHECKS, steps)):
-            progress(f"step {model.train_state.step} of {steps * len(parts)}")
+            done, total = model.train_state.step, steps * len(parts)
+            progress(Counted(f"step {done} of {total}", done, total))
             model.train(len(chunk), BATCH, display_every=len(chunk), verbose=0)
             losses = model.train_state.loss_train
             rows.append({"step": model.train_state.step, "loss": losses.sum(), "data": losses[0]})
@@ -80,6 +82,7 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
         if fold.held:
             clean.append(held)
             flawed.append(_held_out(member, fold.held, rng))
+            series += [_moments(member, group) for group in transport.time_series(fold.held, member.profile)]
         arrays |= prefixed(f"member{number}", saved(net) | {"coefficients": member.coefficients})
 
     arrays |= {"members": np.array(len(parts))} | _calibration(np.hstack(clean + flawed))
@@ -89,6 +92,10 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
         "linear_T_rmse": rmse(true, first),
         "T_rmse": rmse(true, first + arrays["gain"] * correction),
     }
+    if series:
+        coefficients, validation["series_T_ratio"] = transport.fit(series)
+        if validation["series_T_ratio"] < 1:
+            arrays["transport"] = coefficients
     reasons = []
     if not validation["T_rmse"] < validation["mean_profile_T_rmse"]:
         reasons.append(
@@ -121,6 +128,18 @@ def _held_out(member: Member, planes: Sequence[Plane], rng: np.random.Generator 
     return np.hstack(columns)
 
 
+def _moments(member: Member, planes: Sequence[Plane]) -> list[tuple[transport.Moment, np.ndarray]]:
+    """A series as planar PIV sees it, with its true T'."""
+    found = []
+    for plane in planes[-_MOST_HELD:]:
+        velocity = VelocityField(plane.x, plane.y, np.array([plane.u, plane.v]))
+        moment = transport.Moment(
+            plane.time or 0.0, velocity, member(velocity)[:2].sum(axis=0), member.profile
+        )
+        found.append((moment, plane.T - member.profile.at(plane.y)[0][3]))
+    return found
+
+
 def _calibration(held: np.ndarray) -> Arrays:
     """How much of the correction holds on unseen data, and the conformal factors of the stated error."""
     true, first, correction, scale = held
@@ -129,21 +148,37 @@ def _calibration(held: np.ndarray) -> Arrays:
     return {"gain": gain, "std": np.sqrt(np.mean(ratio**2)), "half_width": np.quantile(ratio, _LEVEL)}
 
 
+@dataclass(frozen=True, eq=False)
+class DefaultModel:
+    settings: ModelSettings
+    profile: Profile
+    arrays: Arrays
+    members: Sequence[Member]
+
+    @property
+    def walls(self) -> tuple[float, float]:
+        return float(self.settings.channel.cold_wall), float(self.settings.channel.hot_wall)
+
+    def prepared(self, velocity: VelocityField) -> tuple[VelocityField, np.ndarray]:
+        """The frame as the training flow would give it, and its mean temperature."""
+        du, dT = Drift(**under("drift", self.arrays)).change(velocity)
+        u, *others = velocity.components
+        velocity = replace(velocity, components=np.array([u - du, *others]))
+        velocity = replace(velocity, components=velocity.components / excess_speed(velocity, self.profile))
+        return velocity, self.profile.at(velocity.y)[0][3] + dT
+
+    def __call__(self, velocity: VelocityField) -> Reconstruction:
+        (velocity, mean), arrays = self.prepared(velocity), self.arrays
+        first, correction, scale = np.mean([member(velocity) for member in self.members], axis=0)
+        T = np.clip(mean + first + arrays["gain"] * correction, *self.walls)
+        low, high = (np.clip(T + sign * arrays["half_width"] * scale, *self.walls) for sign in (-1, 1))
+        return Reconstruction(T, density(self.settings, T), arrays["std"] * scale, low, high)
+
+
 @precision("float32")
 def load(settings: ModelSettings, profile: Profile, arrays: Arrays) -> Estimator:
-    grid, drift = NetworkGrid.stored(under("grid", arrays)), Drift(**under("drift", arrays))
+    grid = NetworkGrid.stored(under("grid", arrays))
     stored = [under(f"member{number}", arrays) for number in range(int(arrays["members"]))]
     nets = [restore(UNet(len(grid.y), np.random.default_rng(0)), weights) for weights in stored]
     members = [Member(grid, profile, a["coefficients"], net) for a, net in zip(stored, nets, strict=True)]
-    walls = settings.channel.cold_wall, settings.channel.hot_wall
-
-    def estimate(velocity: VelocityField) -> Reconstruction:
-        du, dT = drift.change(velocity)
-        u, *others = velocity.components
-        velocity = at_training_speed(replace(velocity, components=np.array([u - du, *others])), profile)
-        first, correction, scale = np.mean([member(velocity) for member in members], axis=0)
-        T = np.clip(profile.at(velocity.y)[0][3] + dT + first + arrays["gain"] * correction, *walls)
-        low, high = (np.clip(T + sign * arrays["half_width"] * scale, *walls) for sign in (-1, 1))
-        return Reconstruction(T, density(settings, T), arrays["std"] * scale, low, high)
-
-    return estimate
+    return DefaultModel(settings, profile, arrays, members)

@@ -14,6 +14,8 @@ from pinnbeds.io.channel import Plane
 
 _FEWEST_FOR_TREND, _FEWEST_FOR_AGE = 6, 24
 _NODES, _BANDS = 129, 12
+_WANDER = 0.25
+"""A steady flow's mean temperature wanders too, but by less than this share of the rms of T'."""
 _PRIOR_AGE = 0.25
 """The standard deviation of a frame's age before it is seen."""
 _VELOCITY_ERROR = 0.01
@@ -60,8 +62,9 @@ def detrended(planes: Sequence[Plane], height: float) -> tuple[Sequence[Plane], 
     times = np.array([plane.time for plane in planes], dtype=float)
     if not np.isfinite(times).all():
         times = np.arange(len(planes), dtype=float)
+    steady = planes, Drift(y, np.zeros((2, _NODES)), np.zeros(_NODES), np.zeros((0, 0)), length)
     if len(np.unique(times)) < _FEWEST_FOR_TREND:
-        return planes, Drift(y, np.zeros((2, _NODES)), np.zeros(_NODES), np.zeros((0, 0)), length)
+        return steady
 
     means = np.array([[_on_nodes(plane.y, field, y) for field in (plane.u, plane.T)] for plane in planes])
     # Where a plane has no rows it takes the others' mean, which adds no trend.
@@ -69,6 +72,9 @@ def detrended(planes: Sequence[Plane], height: float) -> tuple[Sequence[Plane], 
     trend = np.stack([_trend(times, means[:, field]) for field in range(2)], axis=1)
     trend[..., [0, -1]] = 0
     shifts = trend[-1] - trend
+    scatter = np.mean([np.nanstd(p.T - row_means(p.T)[:, None]) for p in planes[:: -(-len(planes) // 16)]])
+    if abs(np.trapezoid(shifts[0, 1], y)) / height < _WANDER * scatter:
+        return steady
     shifted = [
         replace(p, u=p.u + np.interp(p.y, y, du)[:, None], T=p.T + np.interp(p.y, y, dT)[:, None])
         for p, (du, dT) in zip(planes, shifts, strict=True)

@@ -7,26 +7,55 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from pinnbeds.channel.models import transport
 from pinnbeds.channel.models.degrade import PLANAR_PIV
 from pinnbeds.channel.models.fields import Reconstruction, VelocityField
 from pinnbeds.channel.models.kinds import ChannelModel
 from pinnbeds.channel.models.metrics import SCORED, Scores, Truth, rmse
+from pinnbeds.io.channel import Plane
 from pinnbeds.physics import realgas
 
 _BINS = 64
 
 
-def estimates(model: ChannelModel, truth: Truth) -> list[Reconstruction]:
-    return [model.estimate(VelocityField.of(plane)) for plane in truth.planes]
+def estimates(model: ChannelModel, truth: Truth, learnt: Sequence[Plane]) -> list[Reconstruction]:
+    return [_estimate(model, VelocityField.of(plane), plane, learnt) for plane in truth.planes]
 
 
-def planar_piv_scores(model: ChannelModel, truth: Truth) -> Scores:
+def _estimate(
+    model: ChannelModel, velocity: VelocityField, plane: Plane, learnt: Sequence[Plane]
+) -> Reconstruction:
+    """With the intervals that ``predict`` gives, unless the plane continues the training run.
+
+    That run's clock then tells how far it can have drifted.
+    """
+    doubts, (start, end) = model.doubts, (learnt[0].time, learnt[-1].time)
+    drift = 0 * model.profile.y if doubts.to_equilibrium is None else doubts.to_equilibrium
+    if (
+        doubts.trend
+        and start
+        and end
+        and plane.time
+        and start < end < plane.time
+        and np.array_equal(plane.y, learnt[-1].y)
+    ):
+        since = (
+            (plane.time - end)
+            / (end - start)
+            * np.interp(model.profile.y, doubts.trend.y, doubts.trend.slope[1])
+        )
+        if doubts.to_equilibrium is None or np.abs(since).max() < np.abs(drift).max():
+            drift = since
+    return doubts.applied(doubts.unanchored(drift), model.estimate(velocity), velocity.y)
+
+
+def planar_piv_scores(model: ChannelModel, truth: Truth, learnt: Sequence[Plane]) -> Scores:
     """The errors on degraded planes, and their ratio to the clean planes' errors at the same points."""
     rng, pooled = np.random.default_rng(0), []
     for plane in truth.planes:
         clean = VelocityField.of(plane)
         measured = PLANAR_PIV.applied(clean, model.profile.bulk_velocity, rng)
-        best, seen = model.estimate(clean), model.estimate(measured)
+        best, seen = model.estimate(clean), _estimate(model, measured, plane, learnt)
         true = measured.sampled(plane, np.array([plane.T, plane.rho, best.T, best.rho]))
         pooled.append(np.array([*true, seen.T, seen.rho, seen.low, seen.high]).reshape(8, -1))
     columns = np.hstack(pooled)
@@ -37,6 +66,23 @@ def planar_piv_scores(model: ChannelModel, truth: Truth) -> Scores:
         "piv_rho_ratio": rmse(rho, seen_rho) / rmse(rho, best_rho),
         "piv_coverage": float(np.mean((low <= T) & (high >= T))),
     }
+
+
+def series_scores(model: ChannelModel, truth: Truth) -> Scores:
+    """The error from u and v of time-resolved planes with their neighbours, and its ratio to that without."""
+    errors = []
+    for planes in transport.time_series(truth.planes, model.profile) if "transport" in model.arrays else ():
+        planar = [VelocityField(plane.x, plane.y, np.array([plane.u, plane.v])) for plane in planes]
+        frames = [(p.time or 0.0, v, model.estimate(v)) for p, v in zip(planes, planar, strict=True)]
+        joined = transport.refined(frames, model.arrays["transport"], model.profile, model.settings)
+        errors += [
+            (np.array([alone.T, together.T]) - plane.T)[:, np.isfinite(plane.T)]
+            for plane, (_, _, alone), together in zip(planes, frames, joined, strict=True)
+        ]
+    if not errors:
+        return {}
+    single, series = (rmse(error, 0) for error in np.hstack(errors))
+    return {"series_T_rmse": series, "series_T_ratio": series / single}
 
 
 def quantity_table(scores: Scores) -> pd.DataFrame:
@@ -67,6 +113,7 @@ def fields(truth: Truth, estimated: Sequence[Reconstruction]) -> xr.Dataset:
         "rho_data": (plane.rho, "kg/m^3"),
         "u": (plane.u, "m/s"),
         "v": (plane.v, "m/s"),
+        "w": (plane.w, "m/s"),
     }
     dataset = xr.Dataset(
         {name: (("y", "x"), a, {"units": unit}) for name, (a, unit) in maps.items() if a is not None},

@@ -35,20 +35,24 @@ class Scaling:
     def physical(self, outputs: Any) -> Any:
         return outputs * self.span[-2:] + self.low[-2:]
 
-    def estimate(
-        self, velocity: VelocityField, height: float, regress: Callable[[np.ndarray], np.ndarray]
-    ) -> Reconstruction:
-        """Apply a map from scaled features to scaled targets, wherever there is a vector."""
+    def inputs(self, velocity: VelocityField, height: float) -> np.ndarray:
+        """The scaled features, shaped ``(len(y), len(x), features)``."""
         components = self.features - 2
         if len(velocity.components) < components:
             raise InputError(
                 'this model needs w: train the default one (kind = "unet"), or on planes without w'
             )
         features = _features(VelocityField(velocity.x, velocity.y, velocity.components[:components]), height)
-        known = np.isfinite(features).all(axis=-1)
+        return ((features - self.low[:-2]) / self.span[:-2]).astype(np.float32)
+
+    def estimate(
+        self, velocity: VelocityField, height: float, regress: Callable[[np.ndarray], np.ndarray]
+    ) -> Reconstruction:
+        """Apply a map from scaled features to scaled targets, wherever there is a vector."""
+        inputs = self.inputs(velocity, height)
+        known = np.isfinite(inputs).all(axis=-1)
         state = np.full((*known.shape, 2), np.nan)
-        inputs = (features[known] - self.low[:-2]) / self.span[:-2]
-        state[known] = self.physical(regress(inputs.astype(np.float32)).astype(float))
+        state[known] = self.physical(regress(inputs[known]).astype(float))
         return Reconstruction(T=state[..., 1], rho=state[..., 0])
 
 

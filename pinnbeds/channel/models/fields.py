@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ from pinnbeds.io.channel import Plane
 from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
 from pinnbeds.physics.velocity import row_mean
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,6 +29,12 @@ class VelocityField:
     @classmethod
     def of(cls, plane: Plane) -> "VelocityField":
         return cls(plane.x, plane.y, np.array([c for c in (plane.u, plane.v, plane.w) if c is not None]))
+
+    @classmethod
+    def shown(cls, fields: "xr.Dataset") -> "VelocityField":
+        """Of the plane that a result shows."""
+        components = np.array([fields[name].values for name in "uvw" if name in fields])
+        return cls(fields["x"].values, fields["y"].values, components)
 
     @property
     def known(self) -> np.ndarray:

@@ -34,6 +34,12 @@ def _features(inputs: np.ndarray, grid: NetworkGrid) -> np.ndarray:
     return np.concatenate(features, axis=2)
 
 
+def row_basis(rows: np.ndarray, count: int) -> np.ndarray:
+    """Gaussians that span ``rows`` from 0 to 1, shaped ``(len(rows), count)``."""
+    basis = np.exp(-0.5 * (count * (rows[:, None] - np.linspace(0, 1, count))) ** 2)
+    return basis / np.linalg.norm(basis, axis=1, keepdims=True)
+
+
 def fit(inputs: np.ndarray, targets: np.ndarray, grid: NetworkGrid, length: float) -> np.ndarray:
     """Ridge regression for the coefficients, shaped ``(rows, features)``.
 
@@ -43,9 +49,7 @@ def fit(inputs: np.ndarray, targets: np.ndarray, grid: NetworkGrid, length: floa
     features = _features(inputs, grid) * known[:, :, None]
     gram = (features @ features.swapaxes(-1, -2)).sum(axis=0, dtype=float)
     moment = (features @ targets[..., :1]).sum(axis=0, dtype=float)[..., 0]
-    rows = np.linspace(0, 1, len(grid.y))[:, None]
-    basis = np.exp(-0.5 * (_BASIS * (rows - np.linspace(0, 1, _BASIS))) ** 2)
-    basis /= np.linalg.norm(basis, axis=1, keepdims=True)
+    basis = row_basis(np.linspace(0, 1, len(grid.y)), _BASIS)
     right = np.einsum("ra,rf->af", basis, moment)
     left = np.einsum("ra,rb,rfg->afbg", basis, basis, gram).reshape(right.size, -1)
     ridge = _RIDGE * max(known.sum(), 1) * grid.height / length

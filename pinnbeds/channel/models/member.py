@@ -18,11 +18,13 @@ class Member:
     coefficients: np.ndarray
     net: UNet
 
+    def inputs(self, velocity: VelocityField) -> np.ndarray:
+        encoded = self.grid.encode(velocity, self.profile, self.grid.columns(velocity.x))
+        return linear.appended(encoded[None], self.coefficients, self.grid)
+
     def __call__(self, velocity: VelocityField) -> np.ndarray:
         """The linear estimate of T', its correction and the uncalibrated error, on the velocity's grid."""
-        x = self.grid.columns(velocity.x)
-        inputs = self.grid.encode(velocity, self.profile, x)[None]
-        inputs = linear.appended(inputs, self.coefficients, self.grid)
+        x, inputs = self.grid.columns(velocity.x), self.inputs(velocity)
         first, outputs = inputs[0, ..., -1], self.net.traced(inputs).numpy()[0]
         scaled = np.array([first, outputs[..., 0] - first, np.exp(outputs[..., 1])])
         scaled = interpolated(scaled, (self.grid.y, x), (velocity.y, velocity.x))

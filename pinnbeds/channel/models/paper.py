@@ -19,7 +19,7 @@ from pinnbeds.io.arrays import prefixed, under
 from pinnbeds.io.channel import Plane
 from pinnbeds.physics import realgas
 from pinnbeds.physics.realgas.peng_robinson import covolume
-from pinnbeds.problems.base import Progress
+from pinnbeds.progress import Counted, Progress
 from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.epochs import EpochAdam
 from pinnbeds.training.penalty import PenaltyMethod
@@ -105,6 +105,8 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
     adam = EpochAdam(dde.Model(data, net), paper.learning_rate)
     batch = min(paper.batch, len(inputs), EPOCH)
     rows: list[dict[str, float]] = []
+    staged = paper.equation_of_state and paper.penalty_method
+    expected = paper.stages * (paper.patience + 3) if staged else paper.epochs
 
     def epoch(weight: float) -> float:
         drawn = rng.choice(len(inputs), (min(len(inputs), EPOCH) // batch, batch), replace=False)
@@ -113,19 +115,21 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
         rows.append({"step": (len(rows) + 1) * len(drawn), "loss": fit + physics, "data": fit})
         if paper.equation_of_state:
             rows[-1] |= {"equation_of_state": physics / weight, "physics_weight": weight}
-        progress(f"Epoch {len(rows)}: data loss {fit:.2e}")
+        progress(Counted(f"epoch {len(rows)}: data loss {fit:.2e}", len(rows), max(expected, len(rows))))
         return fit + physics
 
     def stage(weight: float) -> bool:
         """Train until the loss stalls (section 4.2). The paper runs every stage, so none is the last."""
         data.physics_weight.assign(weight)
+        # A heavy weight narrows the valley of the loss. Steps that stay as long bounce between its sides.
+        adam.learning_rate = paper.learning_rate / max(weight, 1) ** paper.rate_decay
         best, stalled = np.inf, 0
         while stalled < paper.patience:
             loss = epoch(weight)
             best, stalled = (loss, 0) if loss < (1 - paper.tolerance) * best else (best, stalled + 1)
         return False
 
-    if paper.equation_of_state and paper.penalty_method:
+    if staged:
         PenaltyMethod(paper.physics_weight, paper.amplification, paper.stages).run(stage)
     else:
         for _ in range(paper.epochs):

@@ -47,7 +47,7 @@ class Camera:
         flow = {"x": "+x", "y": "+y"}.get(key := (flow or "+x").strip().lower(), key)
         if flow not in FLOWS:
             raise InputError(f"--flow: {flow!r} is not a direction: choose from {', '.join(FLOWS)}")
-        pixel, time = _positive("--scale", scale, "m"), _positive("--interval", interval, "s")
+        pixel, time = positive_option("--scale", scale, "m"), positive_option("--interval", interval, "s")
         if cold_wall is None and hot_wall is None:
             return cls(height, None, flow, pixel, time)
         if cold_wall is None or hot_wall is None:
@@ -107,7 +107,7 @@ def _quantity(option: str, text: str, si: str) -> float:
         raise InputError(f"{option}: {error}") from None
 
 
-def _positive(option: str, text: str | None, si: str) -> float | None:
+def positive_option(option: str, text: str | None, si: str) -> float | None:
     if text is None:
         return None
     if (value := _quantity(option, text, si)) <= 0:

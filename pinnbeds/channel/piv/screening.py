@@ -1,31 +1,65 @@
 """Refusing measurements that are unlike the training flow.
 
-Every tolerance widens as the window shrinks, because a few eddies can stray far from the mean.
+A frame's scores are compared with those of held-out frames cut to the same window. So the limits widen by
+themselves as the window shrinks, and good frames are refused at one known rate.
 """
 
-import numpy as np
+from dataclasses import dataclass, field
 
-from pinnbeds.channel.models.fields import VelocityField, row_means
+import numpy as np
+from scipy.ndimage import binary_dilation
+from scipy.special import ndtr, ndtri
+
+from pinnbeds.channel.models.fields import VelocityField
 from pinnbeds.channel.models.grid import spacing
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.piv.camera import Vectors
-from pinnbeds.channel.piv.window import Window
+from pinnbeds.channel.piv.likeness import scores
+from pinnbeds.channel.piv.reference import Reference
 from pinnbeds.errors import UntrustedError
 
+FALSE_ALARMS = 1e-4
+"""The share of good frames that the scores refuse. It is small because one frame stops a whole series."""
 _UNITS = "check the units (--scale, --length-unit) and the walls (--cold-wall, --hot-wall)"
+_WALLS = "say where they are with --cold-wall and --hot-wall"
+_SPEED = (
+    "its mean velocity is {speed:.3g} times the training flow's, so its Reynolds number or its units differ: "
+    "train at this flow rate, or check --scale, --interval and the units"
+)
+_INTENSITY = (
+    "v fluctuates {intensity:.2g} times as much as in the training flow: "
+    "give instantaneous fields of the same turbulent flow, not averages"
+)
+_LOW, _HIGH = -1, 1
+_TESTS = {
+    ("speed", _LOW): _SPEED,
+    ("speed", _HIGH): _SPEED,
+    ("intensity", _LOW): _INTENSITY,
+    ("walls", _LOW): f"it matches the training flow upside down, so the walls seem swapped: {_WALLS}",
+    (
+        "stress",
+        _LOW,
+    ): "its Reynolds stress has the wrong sign, so v points against y: reverse v in the export",
+    ("shape", _HIGH): f"its mean velocity profile has another shape than the training flow's: {_UNITS}",
+    ("intensity", _HIGH): _INTENSITY,
+}
+_TELLING = ("walls", _HIGH), ("speed", _LOW), ("speed", _HIGH)
+"""The scores that can rule out swapped walls."""
+_DRAWS, _SCORED = 400, (24, 48)
+"""Reference frames for a window, and the most rows and columns that are scored."""
+
+# What the models can take at all.
 _FEWEST_VECTORS = 16
 _SHORTEST, _LONGEST = 0.1, 200
 """A frame's length, in channel heights."""
 _WIDEST_SPACING = (0.25, 0.5)
 """Across and along, in channel heights."""
-_SPEED_TOLERANCE = 0.18
-_PROFILE_ERROR = 0.04
-"""What drift and a measurement's bias may add to the mean velocity, as a share of the bulk velocity."""
 _MOST_NOISE = 0.08
 _SPURIOUS = 8
 """A vector this many standard deviations from the mean counts as missing."""
-_SWAPPED, _REVERSED = 2.0, 0.8
-"""Log-likelihood ratios beyond what correctly placed frames reach."""
+
+Spreads = dict[str, np.ndarray]
+"""For each score: two standard deviations below, its median, and two above."""
 
 
 def between_walls(vectors: Vectors, profile: Profile, walls_given: bool) -> np.ndarray:
@@ -47,31 +81,76 @@ def between_walls(vectors: Vectors, profile: Profile, walls_given: bool) -> np.n
     return inside
 
 
-def screened(velocity: VelocityField, profile: Profile) -> VelocityField:
-    """``velocity`` without its spurious vectors, or an ``UntrustedError`` that gives the reason."""
-    _check_grid(velocity, profile.height)
-    u = velocity.components[0][velocity.known]
-    if np.median(u) <= 0:
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """``flow_accuracy`` is the stated share by which the rig's flow may differ from the training flow."""
+
+    profile: Profile
+    reference: Reference
+    flow_accuracy: float = 0.0
+    _calibrated: dict[bytes, tuple[Spreads, Spreads]] = field(default_factory=dict)
+    """The last window's, which the rest of a series shares."""
+
+    def __call__(self, velocity: VelocityField, walls_given: bool) -> VelocityField:
+        """``velocity`` without its spurious vectors, or an ``UntrustedError`` that gives the reason."""
+        _check_grid(velocity, self.profile.height)
+        kept = _without_spurious(velocity, self.profile)
+        _check_noise(kept, self.profile)
+        rows, columns = (_spread_over(kept.known.sum(axis=1 - n), most) for n, most in enumerate(_SCORED))
+        frame = np.where(kept.known, kept.components[:2], np.nan)[:, rows][..., columns]
+        y, x = kept.y[rows], kept.x[columns]
+        found = {name: score.item() for name, score in scores(frame[None], y, self.profile).items()}
+        good, swapped = self._spreads(y, x, binary_dilation(np.isfinite(frame[0]), np.ones((3, 3))))
+        for (name, side), reason in _TESTS.items():
+            if _beyond(found[name], good[name], side, FALSE_ALARMS / len(_TESTS)):
+                intensity = np.exp((found["intensity"] - good["intensity"][1]) / 2)
+                raise UntrustedError(reason.format(speed=np.exp(found["speed"]), intensity=intensity))
+        if not (
+            walls_given
+            or any(
+                _beyond(found[name], swapped[name], side, FALSE_ALARMS / len(_TELLING))
+                for name, side in _TELLING
+            )
+        ):
+            raise UntrustedError(f"it cannot show which wall is which: {_WALLS}")
+        return kept
+
+    def _spreads(self, y: np.ndarray, x: np.ndarray, seen: np.ndarray) -> tuple[Spreads, Spreads]:
+        """Of good frames in this window, and of frames whose walls are swapped."""
+
+        def spreads(at: np.ndarray) -> Spreads:
+            frames = self.reference.drawn(self.profile, at, x, _DRAWS, self.flow_accuracy)
+            found = scores(np.where(seen, frames, np.nan), y, self.profile)
+            return {name: np.quantile(values, ndtr([-2, 0, 2])) for name, values in found.items()}
+
+        if (key := y.tobytes() + x.tobytes() + seen.tobytes()) not in self._calibrated:
+            self._calibrated.clear()
+            self._calibrated[key] = spreads(y), spreads(self.profile.height - y)
+        return self._calibrated[key]
+
+
+def _beyond(score: float, spread: np.ndarray, side: int, rate: float) -> bool:
+    """Each tail is continued as a normal one, since no set of frames reaches such rates."""
+    return bool((score - spread[1]) * side > -ndtri(rate) * abs(spread[1 + side] - spread[1]) / 2)
+
+
+def _spread_over(filled: np.ndarray, most: int) -> np.ndarray:
+    lines = np.flatnonzero(filled)
+    if len(lines) < 2:
+        raise UntrustedError(f"its valid vectors lie on one line: {_UNITS}")
+    return lines[np.linspace(0, len(lines) - 1, min(len(lines), most)).round().astype(int)]
+
+
+def _without_spurious(velocity: VelocityField, profile: Profile) -> VelocityField:
+    known, (mean, rms) = velocity.known, profile.at(velocity.y)
+    u, count, floor = velocity.components[0], len(velocity.components), 0.04 * profile.bulk_velocity
+    if np.median(u[known]) <= 0:
         raise UntrustedError("the flow does not run along +x: give its direction with --flow")
-    mean, rms = profile.at(velocity.y)
-    count, bulk = len(velocity.components), profile.bulk_velocity
-    scale = np.hypot(rms[:count], _PROFILE_ERROR * bulk)
-    # A median, so that spurious vectors do not sway it.
-    speed = np.median(
-        u / np.broadcast_to(np.maximum(mean[0], 0.05 * bulk), velocity.known.shape)[velocity.known]
-    )
-    spurious = (np.abs(velocity.components / speed - mean[:count]) > _SPURIOUS * scale).any(axis=0)
-    kept = VelocityField(velocity.x, velocity.y, np.where(spurious, np.nan, velocity.components))
-    if spurious.sum() > 0.2 * len(u):
-        raise UntrustedError(
-            f"{100 * spurious.sum() / len(u):.0f} % of its vectors lie far from the training flow: {_UNITS}"
-        )
-    window = Window.of(kept, profile.height)
-    _check_speed(window, profile)
-    _check_orientation(window, profile)
-    _check_shape(window, profile)
-    _check_turbulence(window, profile)
-    return kept
+    speed = np.median((u / np.maximum(mean[0], floor))[known])  # spurious vectors do not sway a median
+    spurious = np.abs(velocity.components / speed - mean[:count]) > _SPURIOUS * np.hypot(rms[:count], floor)
+    if (share := spurious.any(axis=0).sum() / known.sum()) > 0.2:
+        raise UntrustedError(f"{100 * share:.0f} % of its vectors lie far from the training flow: {_UNITS}")
+    return VelocityField(velocity.x, velocity.y, np.where(spurious.any(axis=0), np.nan, velocity.components))
 
 
 def _check_grid(velocity: VelocityField, height: float) -> None:
@@ -88,91 +167,13 @@ def _check_grid(velocity: VelocityField, height: float) -> None:
             )
 
 
-def _speed(window: Window, profile: Profile, y: np.ndarray) -> tuple[float, float]:
-    """The logarithm of the frame's mean u over the training flow's at ``y``, and its tolerance."""
-    excess, chance = window.speed(profile, y)
-    return excess, float(np.hypot(_SPEED_TOLERANCE, 3 * chance))
-
-
-def _check_speed(window: Window, profile: Profile) -> None:
-    excess, tolerance = _speed(window, profile, window.y)
-    if abs(excess) > tolerance:
-        raise UntrustedError(
-            f"its mean velocity is {np.exp(excess):.3g} times the training flow's, so its Reynolds number "
-            "or its units differ: train at this flow rate, or check --scale, --interval and the units"
-        )
-
-
-def _likelihood(window: Window, profile: Profile, y: np.ndarray, v: np.ndarray) -> float:
-    """The mean log-likelihood of the vectors if they lay at ``y``, in a bivariate Student distribution."""
-    (mean, rms), (excess, tolerance) = profile.at(y), _speed(window, profile, y)
-    speed = np.exp(np.clip(excess, -tolerance / 2, tolerance / 2))
-    floor = np.hypot(window.noise, _PROFILE_ERROR / 2 * profile.bulk_velocity)
-    su, sv = np.hypot(rms[:2], floor)
-    r = np.clip(np.interp(y, profile.y, profile.stress)[:, None] / (su * sv), -0.7, 0.7)
-    a, b = (window.u - speed * mean[0]) / su, v / sv
-    square = (a * a - 2 * r * a * b + b * b) / (1 - r * r)
-    return -window.mean(np.log(su * sv * np.sqrt(1 - r * r)) + 5 * np.log1p(square / 8))
-
-
-def _evidence(window: Window, profile: Profile) -> tuple[float, float]:
-    """How much likelier the frame is with the walls swapped, and with only v reversed."""
-    stated, reversed_v, *swapped = (
-        _likelihood(window, profile, y, v)
-        for y in (window.y, profile.height - window.y)
-        for v in (window.v, -window.v)
-    )
-    return window.eddies * (max(swapped) - stated), window.eddies * (reversed_v - stated)
-
-
-def _check_orientation(window: Window, profile: Profile) -> None:
-    swapped, reversed_v = _evidence(window, profile)
-    if swapped > max(_SWAPPED, reversed_v):
-        raise UntrustedError(
-            "it matches the training flow upside down, so the walls seem swapped: "
-            "say where they are with --cold-wall and --hot-wall"
-        )
-    if reversed_v > _REVERSED:
-        raise UntrustedError(
-            "its Reynolds stress has the wrong sign, so v points against y: reverse v in the export"
-        )
-
-
-def _misfit(window: Window, profile: Profile) -> float:
-    """How far the rows' means lie from the training profile, in standard deviations of a single vector."""
-    mean, rms = profile.at(window.y)
-    scale = np.hypot(rms[:2], _PROFILE_ERROR * profile.bulk_velocity)
-    speed = np.exp(_speed(window, profile, window.y)[0])
-    means = row_means(np.array([window.u / speed, window.v]))[..., None]
-    return max(window.mean(square) for square in ((means - mean[:2]) / scale) ** 2) ** 0.5
-
-
-def _check_shape(window: Window, profile: Profile) -> None:
-    if _misfit(window, profile) > 0.6 + 2.5 / window.eddies**0.5:
-        raise UntrustedError(
-            f"its mean velocity profile has another shape than the training flow's: {_UNITS}"
-        )
-
-
-def _intensity(window: Window, profile: Profile) -> float:
-    """The rms of v' over the training flow's. Noise drops out of the product of neighbouring rows."""
-    # In a short window the mean of a row is itself the fluctuation.
-    fluctuation = window.v - row_means(window.v)[:, None] * (window.length > profile.height)
-    below = np.abs(np.arange(len(window.y)) - 1) % len(window.y)
-    variance = max(window.mean(fluctuation * fluctuation[below]), 0)
-    floor = 4 * window.noise**2 / np.isfinite(window.v).sum() ** 0.5 + 1e-30
-    return ((variance + floor) / (window.mean(profile.at(window.y)[1][1] ** 2) + floor)) ** 0.5
-
-
-def _check_turbulence(window: Window, profile: Profile) -> None:
-    if (noise := window.noise / profile.bulk_velocity) > _MOST_NOISE:
+def _check_noise(velocity: VelocityField, profile: Profile) -> None:
+    """An upper bound, from second differences where turbulence is smoothest: u along x, and v along y."""
+    u, v = velocity.components[:2]
+    kinks = np.abs(np.diff(u, 2, axis=1)), np.abs(np.diff(v, 2, axis=0))
+    least = min((np.nanmedian(kink) for kink in kinks if np.isfinite(kink).any()), default=0.0)
+    if (noise := least / (0.6745 * 6**0.5) / profile.bulk_velocity) > _MOST_NOISE:
         raise UntrustedError(
             f"neighbouring vectors scatter by {100 * noise:.0f} % of the bulk velocity, and the model takes "
             f"{100 * _MOST_NOISE:.0f} %: validate or smooth them in the PIV program"
-        )
-    intensity, tolerance = _intensity(window, profile), np.exp(0.6 + 2 / window.eddies**0.5)
-    if not 1 / tolerance < intensity < tolerance:
-        raise UntrustedError(
-            f"v fluctuates {intensity:.2g} times as much as in the training flow: "
-            "give instantaneous fields of the same turbulent flow, not averages"
         )

@@ -25,6 +25,8 @@ def _affordable(cells: list[int]) -> tuple[int, ...]:
 
 CellCounts = Annotated[tuple[StrictInt, ...], AfterValidator(_affordable)]
 FlowThroughs = Annotated[float, Field(gt=0, le=10_000)]
+MOST_REYNOLDS = 2000
+Reynolds = Annotated[float, Field(ge=1, le=MOST_REYNOLDS)]
 Stretch = Annotated[float, Field(gt=0, le=3)]
 
 
@@ -66,7 +68,7 @@ class Output(Section):
 
 
 class Simulation(Section):
-    friction_reynolds: Annotated[float, Field(ge=1, le=2000)]
+    friction_reynolds: Reynolds | None = None
     cells: CellCounts
     length: Length | None = None
     width: Length | None = None
@@ -76,11 +78,15 @@ class Simulation(Section):
     seed: Annotated[StrictInt, Field(ge=0)] = 0
     velocity_step: Velocity | None = None
     temperature_step: TemperatureDifference | None = None
+    steady: bool = False
+    """Whether the spin-up hastens to thermal equilibrium, and the run must be there."""
     spin_up: tuple[SpinUp, ...] = ()
     output: Annotated[tuple[Output, ...], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _outputs_fit(self) -> Self:
+        if self.steady and not self.spin_up:
+            raise ValueError("steady needs a [[simulation.spin_up]], in which the temperatures settle")
         if len({output.name.casefold() for output in self.output}) < len(self.output):
             raise ValueError("two outputs have the same name: rename one")
         for output in self.output:

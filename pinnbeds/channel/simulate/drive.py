@@ -1,4 +1,4 @@
-"""Drive a flow to its friction Reynolds number, and keep the books of what enters and leaves."""
+"""Drive a flow to its target, and keep the books of what enters and leaves."""
 
 from dataclasses import dataclass, field
 
@@ -57,14 +57,16 @@ def time_step(flow: ChannelFlow, courant: float) -> float:
     return float(1 / np.hypot(survey.crossings / courant, diffusion / _DIFFUSION_LIMIT).max())
 
 
-def advance(flow: ChannelFlow, books: Books, courant: float) -> None:
+def advance(flow: ChannelFlow, books: Books, courant: float, bulk_velocity: float | None = None) -> None:
     """Take one step.
 
     The force balances both walls' stress, plus a term in the cold wall's shortfall. The flow therefore
-    gains momentum until that wall's mean stress is on target, with no offset.
+    gains momentum until that wall's mean stress is on target, with no offset. Given a ``bulk_velocity``,
+    the shortfall is that of the flow's own.
     """
     dt, before, held = time_step(flow, courant), wall_fluxes(flow), contents(flow)
-    force = before[0].mean() + _FORCE_GAIN * np.clip(1 - before[0, 0], -1, 1)
+    shortfall = (bulk_velocity * held[0] - held[1]) / 2 if bulk_velocity else 1 - before[0, 0]
+    force = before[0].mean() + _FORCE_GAIN * np.clip(shortfall, -1, 1)
     kept = float(np.float32(1 / (1 + flow.survey.excess @ flow.grid.dy / 2)))
     with np.errstate(all="ignore"):
         flow.step(dt, force, kept)

@@ -77,6 +77,16 @@ class ChannelFlow:
         self._look_up(0, self.grid.padded[0])
         self._survey()
 
+    def warm(self, rise: Callable[[np.ndarray], np.ndarray]) -> None:
+        """Add ``rise(h)`` to the enthalpy, at the same pressure and velocity."""
+        state = self.state()
+        h = state[1] / state[0]
+        warmer = h + rise(h)
+        denser = at_enthalpy(self.medium.volume, h) / at_enthalpy(self.medium.volume, warmer)
+        state[[0, 5, 6, 7]] *= denser
+        state[1] = state[0] * warmer
+        self.restore(state)
+
     def step(self, dt: float, force: float, kept: float) -> None:
         """Advance by ``dt`` under a body force, keeping the share ``kept`` of the fluid everywhere."""
         for own, later, lead in _STAGES:

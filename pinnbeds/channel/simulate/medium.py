@@ -1,16 +1,11 @@
-"""The fluid on one isobar, tabulated against enthalpy, in which it is smooth even near the critical point."""
+"""The fluid's isobar in the solver's units."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
-from scipy.interpolate import CubicSpline
 
-from pinnbeds.io.channel.conditions import FluidInChannel
-from pinnbeds.physics import realgas
-
-_KNOTS = 1025
+from pinnbeds.channel.isobar import Isobar
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +15,6 @@ class Medium:
     volume: np.ndarray
     viscosity: np.ndarray
     potential: np.ndarray
-    """Kirchhoff's integral of the conductivity over temperature, whose gradient is minus the heat flux."""
 
     @cached_property
     def table(self) -> np.ndarray:
@@ -62,15 +56,8 @@ class Scales:
         return self.density * self.velocity * self.enthalpy
 
 
-def real_medium(case: FluidInChannel, reynolds: float) -> tuple[Medium, Scales]:
-    fluid, P, channel = case.fluid.substance, case.fluid.pressure, case.channel
-    cold, hot = (float(realgas.density(fluid, T, P)) for T in (channel.cold_wall, channel.hot_wall))
-    rho = np.geomspace(cold, hot, 8 * _KNOTS)
-    state = realgas.properties(fluid, rho, realgas.temperature(fluid, rho, P))
-    potential = cumulative_trapezoid(state["kappa"], state["T"], initial=0)
-    h = state["h"]
-    columns = CubicSpline(h, [state["T"], 1 / rho, state["mu"], potential], axis=1)
-    T, volume, mu, potential = columns(np.linspace(h[0], h[-1], _KNOTS))
-    half = channel.height / 2
-    scales = Scales(half, float(reynolds * mu[0] / (cold * half)), cold, float(h[-1] - h[0]), T)
-    return Medium(volume * cold, mu / (mu[0] * reynolds), potential / (scales.heat_flux * half)), scales
+def real_medium(isobar: Isobar, height: float, reynolds: float) -> tuple[Medium, Scales]:
+    half, cold, mu = height / 2, float(1 / isobar.volume[0]), isobar.viscosity
+    scales = Scales(half, float(reynolds * mu[0] / (cold * half)), cold, float(np.ptp(isobar.h)), isobar.T)
+    potential = isobar.potential / (scales.heat_flux * half)
+    return Medium(isobar.volume * cold, mu / (mu[0] * reynolds), potential), scales

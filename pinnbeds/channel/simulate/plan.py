@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pinnbeds.channel.simulate.case import ChannelSimulation, Output
+from pinnbeds.channel.isobar import Isobar
+from pinnbeds.channel.mean_flow import MeanFlow, mean_flow
+from pinnbeds.channel.simulate.case import MOST_REYNOLDS, ChannelSimulation, Output
 from pinnbeds.channel.simulate.grid import StaggeredGrid
 from pinnbeds.channel.simulate.initial import wall_law
 from pinnbeds.channel.simulate.medium import Medium, Scales, real_medium
 from pinnbeds.io.case import Case
+from pinnbeds.io.channel.conditions import FluidInChannel
 from pinnbeds.physics import realgas
 
 _SAMPLES_A_FLOW_THROUGH = 10
@@ -29,6 +32,8 @@ class Event(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class RunPlan:
     settings: ChannelSimulation
+    reynolds: float
+    """The cold wall's friction Reynolds number: the target, or an estimate from the bulk velocity."""
     medium: Medium
     scales: Scales
     grids: tuple[StaggeredGrid, ...]
@@ -37,6 +42,12 @@ class RunPlan:
     events: tuple[Event, ...]
     steps: tuple[float, float]
     """The steps in which velocity and temperature are stored."""
+
+    @property
+    def bulk_velocity(self) -> float | None:
+        """The target in the solver's units, if the case has one."""
+        stated = self.settings.channel.bulk_velocity
+        return stated / self.scales.velocity if stated else None
 
     def fingerprint(self, stage: int, flow_throughs: float) -> str:
         """Of all that has shaped a run up to this point. Later outputs and time steps may still change."""
@@ -50,16 +61,36 @@ class RunPlan:
         return hashlib.sha256(f"{setup}{past}".encode()).hexdigest()
 
 
+def expected_flow(case: Case, settings: FluidInChannel, reynolds: float | None) -> tuple[str, MeanFlow]:
+    """The key that states the flow, and roughly the flow that it states."""
+    channel, keys = settings.channel, ("simulation.friction_reynolds", "channel.bulk_velocity")
+    if (reynolds is None) == (channel.bulk_velocity is None):
+        raise case.error(keys[1], f"give the flow either here or as {keys[0]}, and not both")
+    isobar = Isobar.of(settings)
+    if reynolds:
+        return keys[0], mean_flow(isobar, channel.height, friction_reynolds=reynolds)
+    flow = mean_flow(isobar, channel.height, bulk_velocity=channel.bulk_velocity)
+    if not 1 <= (found := flow.friction_reynolds[0]) <= MOST_REYNOLDS:
+        raise case.error(
+            keys[1],
+            f"needs a friction Reynolds number near {found:.3g}, outside 1 to {MOST_REYNOLDS}: "
+            "check its unit and channel.height",
+        )
+    return keys[1], flow
+
+
 def plan(case: Case) -> RunPlan:
     settings = case.validate(ChannelSimulation)
     simulation, fluid, channel = settings.simulation, settings.fluid, settings.channel
-    medium, scales = real_medium(settings, simulation.friction_reynolds)
-    centre_speed = float(wall_law(simulation.friction_reynolds))
+    driver, flow = expected_flow(case, settings, simulation.friction_reynolds)
+    reynolds = simulation.friction_reynolds or float(flow.friction_reynolds[0])
+    medium, scales = real_medium(Isobar.of(settings), channel.height, reynolds)
+    centre_speed = float(wall_law(reynolds))
 
     sound = realgas.sound_speed(fluid.substance, scales.density / medium.volume, scales.temperatures).min()
     if (mach := centre_speed * scales.velocity / sound) > _HIGHEST_MACH:
         raise case.error(
-            "simulation.friction_reynolds",
+            driver,
             f"needs a Mach number near {mach:.2g}, and the model holds below {_HIGHEST_MACH}: "
             "lower it, or raise channel.height",
         )
@@ -88,7 +119,9 @@ def plan(case: Case) -> RunPlan:
         step("velocity_step", centre_speed * scales.velocity),
         step("temperature_step", channel.hot_wall - channel.cold_wall),
     )
-    return RunPlan(settings, medium, scales, grids, centre_speed / 2, _timetable(simulation.output), steps)
+    return RunPlan(
+        settings, reynolds, medium, scales, grids, centre_speed / 2, _timetable(simulation.output), steps
+    )
 
 
 def _timetable(outputs: tuple[Output, ...]) -> tuple[Event, ...]:

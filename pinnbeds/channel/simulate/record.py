@@ -16,7 +16,7 @@ from pinnbeds.physics import realgas
 
 PROFILED = {"u": "m/s", "v": "m/s", "w": "m/s", "T": "K", "rho": "kg/m^3"}
 _WALLS = ("cold_wall", "hot_wall")
-_BUDGET_TOLERANCE = 0.02
+_BUDGET_TOLERANCE, _FLUX_TOLERANCE = 0.02, 0.1
 _TURBULENT = 0.1
 """The least wall-normal rms velocity, in friction velocities. Turbulence has about 0.7."""
 _COARSEST = {"x": 60.0, "y": 6.0, "z": 30.0}
@@ -92,13 +92,22 @@ def summary(plan: RunPlan, position: RunState) -> dict[str, Any]:
         }
 
     turbulent = bool(history["v rms (m/s)"].min() > _TURBULENT * scales.velocity)
-    reasons = _reasons(balances, walls)
+    reasons, notes = _reasons(balances, walls), _notes(plan, walls, turbulent)
+    steady, ratio = (
+        plan.settings.simulation.steady,
+        walls["cold_wall"]["heat_flux"] / walls["hot_wall"]["heat_flux"],
+    )
+    if abs(ratio - 1) > _FLUX_TOLERANCE:
+        (reasons if steady else notes).append(
+            f"The cold wall takes {ratio:.2f} times the heat that the hot wall gives, so temperatures are "
+            f"still drifting: lengthen the spin-up{'' if steady else ' and set simulation.steady'}."
+        )
     return {
         "format": FORMAT,
         "problem": "channel-simulation",
         "converged": not reasons,
         "reasons": reasons,
-        "notes": _notes(plan, walls, turbulent),
+        "notes": notes,
         "turbulent": turbulent,
         "bulk_velocity": mean["bulk velocity (m/s)"],
         "bulk_temperature": mean["bulk temperature (K)"],
@@ -135,12 +144,7 @@ def _notes(plan: RunPlan, walls: dict[str, Any], turbulent: bool) -> list[str]:
         if turbulent
         else ["The flow did not stay turbulent: raise friction_reynolds, or enlarge the domain."]
     )
-    cold, hot = (walls[wall] for wall in _WALLS)
-    if abs(cold["friction_reynolds"] / plan.settings.simulation.friction_reynolds - 1) > 0.03:
+    target = plan.settings.simulation.friction_reynolds
+    if target and abs(walls["cold_wall"]["friction_reynolds"] / target - 1) > 0.03:
         notes.append("The cold wall's friction Reynolds number is off target: lengthen the spin-up.")
-    if abs((ratio := cold["heat_flux"] / hot["heat_flux"]) - 1) > 0.1:
-        notes.append(
-            f"The cold wall takes {ratio:.2f} times the heat that the hot wall gives, so temperatures are "
-            "still drifting: lengthen the spin-up for a steady state."
-        )
     return notes

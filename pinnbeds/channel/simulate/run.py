@@ -11,7 +11,7 @@ import pandas as pd
 from joblib import cpu_count
 
 from pinnbeds import __version__
-from pinnbeds.channel.simulate import checkpoint, record
+from pinnbeds.channel.simulate import checkpoint, equilibrium, record
 from pinnbeds.channel.simulate.case import Output
 from pinnbeds.channel.simulate.checkpoint import RunState
 from pinnbeds.channel.simulate.drive import advance
@@ -25,7 +25,7 @@ from pinnbeds.io.channel.stored import write_snapshots
 from pinnbeds.io.outputs import check_destination, replacing
 from pinnbeds.io.result_csv import write_csv
 from pinnbeds.io.result_folder import plain, write_summary
-from pinnbeds.progress import Progress, silent
+from pinnbeds.progress import Counted, Progress, silent
 
 _GROUP = "channel"
 _REPORTS = ("summary.json", "profiles.csv", "history.csv")
@@ -75,7 +75,7 @@ def _begin(plan: RunPlan, previous: RunState | None, threads: int) -> RunState:
     if previous:
         flow.start(*regridded(previous.flow, grid))
     else:
-        flow.start(*disturbed(grid, simulation.friction_reynolds, simulation.seed))
+        flow.start(*disturbed(grid, plan.reynolds, simulation.seed))
     return RunState(stage, flow, stored(flow), np.zeros((len(record.PROFILED), 2, grid.cells[1])))
 
 
@@ -83,6 +83,9 @@ def _march(plan: RunPlan, position: RunState, folder: Path, threads: int) -> Ite
     """Yield after each step, once every event that it reached is done, so that a checkpoint can follow."""
     simulation = plan.settings.simulation
     ends = [stage.flow_throughs for stage in simulation.spin_up] + [plan.events[-1].flow_throughs]
+    costs = np.array(
+        [np.prod(grid.cells) ** (4 / 3) for grid in plan.grids]
+    )  # finer cells take shorter steps
     while True:
         flow, books, end = position.flow, position.books, ends[position.stage]
         final = position.stage == len(ends) - 1
@@ -90,9 +93,12 @@ def _march(plan: RunPlan, position: RunState, folder: Path, threads: int) -> Ite
             event for event in reversed(plan.events) if final and event.flow_throughs > books.flow_throughs
         ]
         title = f"{'running' if final else 'spinning up'} on {' x '.join(map(str, flow.grid.cells))} cells"
-        started, begun = time.monotonic(), books.flow_throughs
         while books.flow_throughs < end:
-            advance(flow, books, simulation.courant)
+            before = books.flow_throughs
+            advance(flow, books, simulation.courant, plan.bulk_velocity)
+            due = books.flow_throughs // equilibrium.EVERY > before // equilibrium.EVERY
+            if due and simulation.steady and not final:
+                equilibrium.hasten(flow, books.flow_throughs)
             while pending and pending[-1].flow_throughs <= books.flow_throughs:
                 _, output, number = pending.pop()
                 if output:
@@ -102,8 +108,15 @@ def _march(plan: RunPlan, position: RunState, folder: Path, threads: int) -> Ite
                 else:
                     record.sample(plan, position)
             done = min(books.flow_throughs, end)
-            minutes = (time.monotonic() - started) / 60 * (end - done) / (done - begun)
-            yield position, f"{title}: {done:.2f} of {end:g} flow-throughs, {minutes:.0f} min left"
+            message = f"{title}: {done:.2f} of {end:g} flow-throughs"
+            yield (
+                position,
+                Counted(
+                    message,
+                    costs[: position.stage] @ ends[: position.stage] + costs[position.stage] * done,
+                    float(costs @ ends),
+                ),
+            )
         if final:
             return
         position = _begin(plan, position, threads)
@@ -121,8 +134,8 @@ def _assemble(plan: RunPlan, output: Output, folder: Path, path: Path) -> None:
         "title": "Simulated low-Mach channel flow, from pinnbeds simulate channel",
         "central_plane": planes.tolist().index(len(z) // 2),
         "whole": int(len(planes) == len(z)),
-        "friction_reynolds": settings.simulation.friction_reynolds,
-        **settings.channel.model_dump(),
+        "friction_reynolds": plan.reynolds,
+        **settings.channel.model_dump(exclude_none=True),
     }
     paths = [_snapshot_path(folder, output, n) for n in range(output.snapshots)]
     fluid = settings.fluid

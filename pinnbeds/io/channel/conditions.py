@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from pinnbeds.io.case import Section, suggestion
+from pinnbeds.io.stated import Stated, stated
 from pinnbeds.io.units import Length, Pressure, Temperature, quantity
 from pinnbeds.physics.realgas import SUBSTANCES, Substance, ideal
 from pinnbeds.physics.realgas.substances import GAS_CONSTANT
@@ -19,7 +20,7 @@ class RealFluidSection(Section):
     """A shipped fluid by name, or another by its constants. Constants override a shipped fluid's."""
 
     name: str
-    pressure: Pressure
+    pressure: Annotated[Stated, stated("Pa")]
     molar_mass: Annotated[float, quantity("kg/mol"), Field(gt=1e-3, lt=1)] | None = None
     critical_temperature: Temperature | None = None
     critical_pressure: Pressure | None = None
@@ -62,8 +63,10 @@ class ChannelSection(Section):
     """Two parallel isothermal walls. ``y`` runs from the cold one."""
 
     height: Length
-    cold_wall: Temperature
-    hot_wall: Temperature
+    cold_wall: Annotated[Stated, stated("K")]
+    hot_wall: Annotated[Stated, stated("K")]
+    bulk_velocity: Annotated[Stated, stated("m/s")] | None = None
+    """The mass flux over the mean density."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

@@ -5,6 +5,7 @@ codes the differences along the last axis, and they are smallest along ``y``: th
 than with gzip. Density follows from ``T`` and the fluid that the file records.
 """
 
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
@@ -44,7 +45,8 @@ def write_snapshots(
         for name in (name for name in kinds if name in snapshot):
             least, most = extremes.get(name, (np.inf, -np.inf))
             extremes[name] = min(least, float(snapshot[name].min())), max(most, float(snapshot[name].max()))
-    with h5netcdf.File(path, "w") as file:
+    # HDF5 crashes the process when the disk fills under it, so it writes to memory.
+    with h5netcdf.File(image := io.BytesIO(), "w") as file:
         file.attrs.update({MARK: 1, "fluid": json.dumps(asdict(fluid)), "pressure": pressure, **attributes})
         file.dimensions = {"time": None} | {name: len(values) for name, values in coordinates.items()}
         file.create_variable("time", ("time",), float, chunks=(64,)).attrs["units"] = "s"
@@ -69,6 +71,7 @@ def write_snapshots(
                 variable = file[name]
                 counts = (snapshot[name] - variable.attrs["add_offset"]) / variable.attrs["scale_factor"]
                 variable[n] = np.rint(counts).astype(variable.dtype).swapaxes(1, 2)
+    path.write_bytes(image.getbuffer())
 
 
 def simulated_planes(file: h5py.File, central: bool, gradients: bool) -> Iterator[Plane]:

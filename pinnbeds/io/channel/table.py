@@ -28,7 +28,8 @@ def table_plane(
         raise InputError(f"{table.name}: no valid value of {empty[0]}: check that column")
     gridded = rectangular(table.name, values.pop("x")[placed], values.pop("y")[placed], _FEWEST_LINES)
     fields = {key: gridded.filled(np.where(usable, field, np.nan)[placed]) for key, field in values.items()}
-    return Plane(table.name, gridded.x, gridded.y, **fields)
+    u, v, T = fields["u"], fields["v"], fields["T"]
+    return Plane(table.name, gridded.x, gridded.y, u, v, T, fields.get("w"), fields.get("rho"))
 
 
 @dataclass(frozen=True, eq=False)
