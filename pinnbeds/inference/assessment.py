@@ -1,0 +1,183 @@
+"""A fit's error bars and its tests, all from one covariance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import scipy.linalg
+from scipy import sparse
+from scipy.special import chdtrc, fdtrc, stdtrit
+
+from pinnbeds.inference.discrepancy import Discrepancy
+from pinnbeds.inference.errors import Errors
+from pinnbeds.inference.estimate import Budget, Estimator
+from pinnbeds.inference.quantity import Quantity, cells
+from pinnbeds.inference.suspects import Finding, Suspect, examine
+
+FALSE_ALARMS = 0.01
+"""The most often that the tests together refuse a sound fit."""
+LEVEL = FALSE_ALARMS / 5
+"""For each of them: the whole misfit, its pattern, the suspects, replicates and held-out readings."""
+RESOLUTION = 1e-4
+"""The share of a quantity's scale that the model does not resolve."""
+_FEWEST = 5
+"""Degrees of freedom from which a scatter is estimated."""
+DISCREPANCY, NUMERICAL = "model discrepancy", "numerical"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Rows that are in no quantity, such as those of a prior, count only through their noise."""
+
+    residual: np.ndarray
+    slopes: np.ndarray
+    errors: Errors
+    """Those that weight the fit."""
+    quantities: Sequence[Quantity]
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        return Estimator(self.slopes, self.errors)
+
+    @cached_property
+    def step(self) -> np.ndarray:
+        """From the unknowns at which ``residual`` was taken to the best ones."""
+        return self.estimator.gain @ self.residual
+
+    @cached_property
+    def left(self) -> np.ndarray:
+        return self.estimator.left(self.residual)
+
+    @cached_property
+    def _white(self) -> np.ndarray:
+        return self.errors.whiten(self.left)
+
+    @cached_property
+    def _freedom(self) -> np.ndarray:
+        return 1 - np.sum(self.estimator.basis**2, axis=1)
+
+    @property
+    def chi_squared(self) -> float:
+        return float(self._white @ self._white)
+
+    @cached_property
+    def noise(self) -> np.ndarray:
+        """Each row's independent noise: as the data show it, where they can."""
+        noise = self.errors.noise.copy()
+        for quantity in self.quantities:
+            if (factor := self._scatter(quantity)) is not None:
+                least = np.maximum(quantity.least_noise, RESOLUTION * quantity.scale)
+                noise[quantity.rows] = np.maximum(factor * noise[quantity.rows], least)
+        return noise
+
+    def _scatter(self, quantity: Quantity) -> float | None:
+        """In noises, of what no unknown and no instrument's error could explain, widened by Student's t."""
+        rows = quantity.rows[self.errors.private[quantity.rows] == 0]
+        if len(rows) < _FEWEST:
+            return None
+        weights = sparse.diags_array(1 / self.errors.noise[rows])
+        shared, free = weights @ self.errors.shared[rows], weights @ self.slopes[rows]
+        residual, mixed = weights @ self.left[rows], shared.T @ free
+        gram = np.block([[(shared.T @ shared).toarray(), mixed], [mixed.T, free.T @ free]])
+        norms = np.sqrt(np.diag(gram)) + 1e-6
+        inverse, rank = scipy.linalg.pinvh(gram / np.outer(norms, norms), atol=1e-9, return_rank=True)
+        if (freedom := len(rows) - rank) < _FEWEST:
+            return None
+        best = inverse @ (np.r_[shared.T @ residual, free.T @ residual] / norms) / norms
+        rest = residual - shared @ best[: shared.shape[1]] - free @ best[shared.shape[1] :]
+        return float(np.sqrt(rest @ rest / freedom) * stdtrit(freedom, 0.975) / 1.96)
+
+    @cached_property
+    def _discrepancies(self) -> list[Discrepancy]:
+        return [Discrepancy(quantity, self.estimator) for quantity in self.quantities]
+
+    @cached_property
+    def budget(self) -> Budget:
+        """The weights stay those of the fit, so a discrepancy widens the errors and moves no unknown."""
+        gain, rest = self.estimator.gain, self.noise.copy()
+        noises = {}
+        for quantity in self.quantities:
+            noises[f"scatter of {quantity.name}"] = np.bincount(quantity.rows, rest[quantity.rows], len(rest))
+            rest[quantity.rows] = 0
+        budget = self.estimator.budget(noises | ({"priors": rest} if rest.any() else {}))
+        if np.array_equal(self.noise, self.errors.noise):
+            discrepancies = self._discrepancies
+        else:
+            seen = Estimator(self.slopes, replace(self.errors, noise=self.noise))
+            discrepancies = [Discrepancy(quantity, seen) for quantity in self.quantities]
+        for discrepancy in discrepancies:
+            budget = budget.plus(DISCREPANCY, discrepancy.covariance(self.left, gain, budget.std**2))
+        return budget.plus(NUMERICAL, np.diag(self.fragility / 2) ** 2)
+
+    @cached_property
+    def fragility(self) -> np.ndarray:
+        """How far each unknown could move if the model's own error were shaped to move it."""
+        gain = self.estimator.gain
+        return RESOLUTION * sum(np.abs(gain[:, q.rows]) @ q.scale for q in self.quantities) + 0 * self.step
+
+    def beyond_stated(self) -> Iterator[Quantity]:
+        """Those whose misfit, whole or as a pattern, is significant and exceeds their stated accuracy."""
+        stated = [n for n, quantity in enumerate(self.quantities) if quantity.stated is not None]
+        for n in stated:
+            quantity, level = self.quantities[n], LEVEL / len(stated)
+            squares, freedom = np.sum(self._white[quantity.rows] ** 2), self._freedom[quantity.rows].sum()
+            whole = freedom > 0.5 and chdtrc(freedom, squares) < level and squares > 2 * freedom
+            p, size = self._discrepancies[n].significance(self.left)
+            if whole or (p < level and size > (quantity.stated or 0)):
+                yield quantity
+
+    def pattern(self, quantity: Quantity) -> float:
+        """The root mean square of the misfit's means over at most 16 cells, as a share of the scale.
+
+        What the instruments' errors and the noise could give is taken off.
+        """
+        tiles = cells(quantity, 16)
+        averages, shares = tiles.averages(len(self.left)), np.bincount(tiles.cell) / len(tiles.cell)
+        allowed = np.diag(self.errors.of_sums(averages))
+        return float(np.sqrt(max(shares @ ((averages @ self.residual) ** 2 - 2 * allowed), 0)))
+
+    def lack_of_fit(self, quantity: Quantity) -> tuple[float, float] | None:
+        """If replicates reject the model: the p-value, and the scatter between them.
+
+        Replicates are different sensors at one place in one run. Their differences need no model.
+        """
+        if quantity.sensor is None:
+            return None
+        keys = np.column_stack([quantity.run, quantity.places.round(6)])
+        _, firsts, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        others = np.flatnonzero(quantity.sensor != quantity.sensor[firsts[group]])[:1000]
+        count, rows = len(others), quantity.rows
+        freedom = self._freedom[rows].sum() - count
+        if count < _FEWEST or freedom < 1:
+            return None
+        pairs = np.tile(np.arange(count), 2), np.r_[rows[others], rows[firsts[group[others]]]]
+        contrasts = sparse.csr_array((np.repeat([1.0, -1.0], count), pairs), (count, len(self.left)))
+        differences = contrasts @ self.left
+        pure = differences @ np.linalg.solve(self.errors.of_sums(contrasts), differences)
+        lack = np.sum(self._white[rows] ** 2) - pure
+        p = fdtrc(freedom, count, lack / freedom / max(pure / count, 1))
+        return (float(p), float(np.sqrt(np.mean(differences**2) / 2))) if p < LEVEL else None
+
+    def findings(self, suspects: Sequence[Suspect]) -> list[Finding]:
+        return examine(suspects, self.residual, self.estimator)
+
+    def explaining(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The significant ones that also explain the misfit better than a discrepancy of any size does."""
+        if not (alarms := [finding for finding in findings if finding.p < LEVEL][:12]):
+            return []
+        effects = np.column_stack([0 * self.left, *(alarm.effect(len(self.left)) for alarm in alarms)])
+        residuals = self.estimator.left(self.residual[:, None] + effects)
+        before, *after = sum(discrepancy.log_evidence(residuals) for discrepancy in self._discrepancies)
+        return [
+            alarm for alarm, one in zip(alarms, after, strict=True) if one - before > -np.log(FALSE_ALARMS)
+        ]
+
+    def freeing(self, columns: np.ndarray) -> "Assessment":
+        """With further unknowns, whose slopes these are."""
+        return replace(self, slopes=np.column_stack([self.slopes, columns]))
+
+    def missed(self, joint: "Assessment") -> bool:
+        """Whether the further rows of ``joint`` lie significantly off what this fit predicts for them."""
+        count = len(joint.residual) - len(self.residual)
+        return bool(chdtrc(count, max(joint.chi_squared - self.chi_squared, 0)) < LEVEL)

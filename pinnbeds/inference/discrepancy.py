@@ -1,0 +1,95 @@
+"""What the model misses of one quantity, beyond the instruments' errors.
+
+It is either nothing or a Gaussian process of unknown size, and of unknown length in space and over runs.
+Each such hypothesis is weighed by the likelihood of the residuals' cell means, less what the unknowns
+could absorb (restricted likelihood). One eigendecomposition for each length serves every size.
+"""
+
+from itertools import product
+
+import numpy as np
+import scipy.linalg
+from scipy.spatial.distance import cdist
+from scipy.special import logsumexp, ndtr, softmax
+
+from pinnbeds.inference.estimate import Estimator
+from pinnbeds.inference.quantity import Quantity, cells
+
+_CELLS = 128
+_LENGTHS = (0.0, 0.07, 0.2, 0.6)
+_SIZES = np.geomspace(1e-4, 1, 24)
+"""As shares of the quantity's scale."""
+_CHANCE = 0.9
+"""That there is a discrepancy, before the data is seen."""
+
+
+class Discrepancy:
+    def __init__(self, quantity: Quantity, estimator: Estimator) -> None:
+        total, self.cells = len(estimator.slopes), cells(quantity, _CELLS)
+        self._averages = self.cells.averages(total)
+        lower = np.linalg.cholesky(estimator.errors.of_sums(self._averages))
+        whitening = scipy.linalg.solve_triangular(lower, np.eye(len(lower)), lower=True)
+        directions, leverage, _ = np.linalg.svd(
+            whitening @ (self._averages @ estimator.slopes) @ estimator.root
+        )
+        # Unknowns that other quantities determine absorb next to nothing of this one.
+        contrasts = directions[:, np.sum(leverage > 0.1) :].T @ whitening
+        self._kernels = self._correlations(quantity)
+        spectra = [np.linalg.eigh(contrasts @ kernel @ contrasts.T) for kernel in self._kernels]
+        self._contrasts = contrasts
+        self._rotations = np.array([vectors.T for _, vectors in spectra])
+        self._variances = np.array([1 + np.outer(_SIZES**2, np.maximum(values, 0)) for values, _ in spectra])
+
+    def _correlations(self, quantity: Quantity) -> list[np.ndarray]:
+        places = np.column_stack([self.cells.mean(axis) for axis in quantity.places.T])
+        run, site = self.cells.mean(quantity.run)[:, None], self.cells.site
+        across, along = [1.0 * (site[:, None] == site)], [np.ones((len(site),) * 2)]
+        if np.ptp(places, axis=0).any():
+            across += [_matern(cdist(places, places) / length) for length in _LENGTHS[1:]]
+        if np.ptp(run):
+            along += [np.eye(len(site)), *(_matern(cdist(run, run) / length) for length in _LENGTHS[1:])]
+        return [a * b for a, b in product(across, along)]
+
+    def _log_posterior(self, residuals: np.ndarray) -> np.ndarray:
+        """Not normalised. Shape (hypotheses, columns of ``residuals``); the first is no discrepancy."""
+        white = self._contrasts @ (self._averages @ residuals)
+        some = (1 / self._variances) @ (self._rotations @ white) ** 2
+        some = (some + np.log(self._variances).sum(axis=2)[..., None]).reshape(-1, white.shape[1])
+        return np.vstack(
+            [np.log(1 - _CHANCE) - np.sum(white**2, axis=0) / 2, np.log(_CHANCE / len(some)) - some / 2]
+        )
+
+    def log_evidence(self, residuals: np.ndarray) -> np.ndarray:
+        """For each column, up to one constant, with or without a discrepancy."""
+        return logsumexp(self._log_posterior(residuals), axis=0)
+
+    def significance(self, residual: np.ndarray) -> tuple[float, float]:
+        """A p-value for there being none, and its likely size.
+
+        By Markov's inequality, a Bayes factor exceeds 1 / p with a chance of at most p.
+        """
+        none, *some = self._log_posterior(residual[:, None])[:, 0]
+        log_factor = logsumexp(some) - none + np.log((1 - _CHANCE) / _CHANCE)
+        size = np.exp(softmax(some) @ np.tile(np.log(_SIZES), len(self._kernels)))
+        return float(np.exp(-max(log_factor, 0))), float(size)
+
+    def covariance(self, residual: np.ndarray, gain: np.ndarray, variance: np.ndarray) -> np.ndarray:
+        """What to add to the unknowns' ``variance`` for 1.96 errors to hold 95 % over all hypotheses."""
+        weights = softmax(self._log_posterior(residual[:, None])[:, 0])
+        moves = gain @ self.cells.spread(len(residual))
+        each = np.array([moves @ kernel @ moves.T for kernel in self._kernels])
+        added = np.abs(np.diagonal(each, axis1=1, axis2=2))[:, None] * _SIZES[:, None] ** 2
+        stds = np.sqrt(variance + np.vstack([0 * variance, added.reshape(-1, len(variance))]))
+        low, high = stds.min(axis=0), stds.max(axis=0)
+        for _ in range(24):
+            middle = np.sqrt(low * high)
+            short = weights @ ndtr(-1.96 * middle / stds) > ndtr(-1.96)
+            low, high = np.where(short, middle, low), np.where(short, high, middle)
+        shape = np.tensordot(weights[1:].reshape(len(each), -1) @ _SIZES**2, each, 1)
+        factor = np.sqrt(np.maximum(low**2 - variance, 0) / (np.abs(np.diag(shape)) + 1e-200))
+        return shape * np.outer(factor, factor)
+
+
+def _matern(distance: np.ndarray) -> np.ndarray:
+    """The correlation of a field with one derivative (Matern's, of order 3/2)."""
+    return (1 + 3**0.5 * distance) * np.exp(-(3**0.5) * distance)
