@@ -130,12 +130,16 @@ class Assessment:
     def pattern(self, quantity: Quantity) -> float:
         """The root mean square of the misfit's means over at most 16 cells, as a share of the scale.
 
-        What the instruments' errors and the noise could give is taken off.
+        What the instruments' errors could give is taken off, or else what the scatter within cells would.
         """
         tiles = cells(quantity, 16)
-        averages, shares = tiles.averages(len(self.left)), np.bincount(tiles.cell) / len(tiles.cell)
-        allowed = np.diag(self.errors.of_sums(averages))
-        return float(np.sqrt(max(shares @ ((averages @ self.residual) ** 2 - 2 * allowed), 0)))
+        averages, counts = tiles.averages(len(self.left)), np.bincount(tiles.cell)
+        means = averages @ self.residual
+        within = self.residual[quantity.rows] / quantity.scale - means[tiles.cell]
+        allowed = np.mean(within**2) / counts * (len(within) > 4 * len(counts))
+        if quantity.calibrated:
+            allowed = np.maximum(allowed, np.diag(self.errors.of_sums(averages)))
+        return float(np.sqrt(max(np.average(means**2 - 2 * allowed, weights=counts), 0)))
 
     def lack_of_fit(self, quantity: Quantity) -> tuple[float, float] | None:
         """If replicates reject the model: the p-value, and the scatter between them.

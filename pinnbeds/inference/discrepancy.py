@@ -16,7 +16,7 @@ from pinnbeds.inference.estimate import Estimator
 from pinnbeds.inference.quantity import Quantity, cells
 
 _CELLS = 128
-_LENGTHS = (0.0, 0.07, 0.2, 0.6)
+_LENGTHS = (0.0, 0.08, 0.25, 0.8)
 _SIZES = np.geomspace(1e-4, 1, 24)
 """As shares of the quantity's scale."""
 _CHANCE = 0.9

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -49,9 +50,8 @@ def judge(observed: Sequence[Observed], values: Mapping[str, float]) -> Judgemen
         noise = max(one.accuracy or np.sqrt(np.mean(one.residual**2)), RESOLUTION * scale)
         rows, start, ones = np.arange(start, start + count), start + count, np.ones(count)
         stated = one.accuracy and one.accuracy / scale
-        quantities.append(
-            Quantity(one.name, rows, scale * ones, places, 0 * ones, None, stated, one.accuracy or 0)
-        )
+        known: dict[str, Any] = {"stated": stated, "least_noise": noise, "calibrated": True} if stated else {}
+        quantities.append(Quantity(one.name, rows, scale * ones, places, 0 * ones, **known))
         noises.append(noise * ones)
     slopes = np.vstack([one.slopes for one in observed]) * sizes
     residual = np.concatenate([one.residual for one in observed])

@@ -24,6 +24,8 @@ class Quantity:
     """The typical accuracy as a share of ``scale``, if the user stated it."""
     least_noise: np.ndarray | float = 0.0
     """The data may show less noise than weights the fit, but no less than this."""
+    calibrated: bool = False
+    """Whether its errors come from accuracies, stated or assumed, and not from its own scatter."""
 
 
 @dataclass(frozen=True)

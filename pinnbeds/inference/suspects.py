@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtr
+from scipy.special import ndtr, softmax
 
 from pinnbeds.inference.estimate import Estimator
 
 _GROSS = 10.0
 """The size of a typical mistake, in accuracies: the width of its Cauchy prior."""
+_MISTAKES = 0.1
+"""The odds that a fit has one, before the data is seen."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def examine(suspects: Sequence[Suspect], residual: np.ndarray, estimator: Estima
     score = -(columns.T @ errors.whiten_transposed(errors.whiten(estimator.left(residual))))
     shifts, members = estimator.gain @ columns, Counter(s.family for s in suspects)
     found = []
-    for n in np.flatnonzero(precision > np.maximum(1e-6 * whole, 1e-8)):
+    for n in np.flatnonzero(precision > np.maximum(1e-4 * whole, 1e-8)):
         suspect, std = suspects[n], precision[n] ** -0.5
         size = max(score[n], 0 if suspect.positive else -np.inf) * std**2
         z, count = abs(size) / std, members[suspect.family] * len(members)
@@ -71,3 +73,10 @@ def examine(suspects: Sequence[Suspect], residual: np.ndarray, estimator: Estima
         p = min(2 * ndtr(-z) * count, 1.0)
         found.append(Finding(suspect, float(size), float(std), p, float(log_odds), size * shifts[:, n]))
     return sorted(found, key=lambda finding: -finding.log_odds)
+
+
+def doubts(findings: Sequence[Finding]) -> list[np.ndarray]:
+    """The covariance that each adds to the unknowns: its shift, weighted by the chance that it is real."""
+    chances = softmax([-np.log(_MISTAKES), *(finding.log_odds for finding in findings)])[1:]
+    shifts = [finding.shift / (1 + (finding.std / _GROSS) ** 2) for finding in findings]
+    return [chance * np.outer(shift, shift) for chance, shift in zip(chances, shifts, strict=True)]
