@@ -6,6 +6,7 @@ from pinnbeds.bed.case import END_NAMES, WALL_NAMES
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.model import Wall
 from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.trust import accuracies
 
 
 def describe(study: Study) -> Iterator[tuple[str, str]]:
@@ -18,6 +19,13 @@ def describe(study: Study) -> Iterator[tuple[str, str]]:
         yield from ((label, text) for label, text in lines.items() if shown.get(label) != text)
         yield from condition.observations.description
         shown = lines
+    yield (
+        "data",
+        "measured" if accuracies.is_measured(study) else "simulated, so unstated accuracies are exact",
+    )
+    for basis in ("stated", "assumed"):
+        if own := [f"{what} {size}" for what, size, of in accuracies.listed(study) if of == basis]:
+            yield f"accuracies {basis}", "; ".join(own)
 
 
 def _setting(condition: Condition) -> Iterator[tuple[str, str]]:

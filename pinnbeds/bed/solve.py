@@ -1,8 +1,9 @@
 """Train, substitute back, judge, and gather the result."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,15 @@ from pinnbeds.bed import summary
 from pinnbeds.bed.network import paper, tuned
 from pinnbeds.bed.network.data_terms import series
 from pinnbeds.bed.study import Study
-from pinnbeds.bed.trust import adequacy, verdict
-from pinnbeds.bed.trust.estimates import Estimate, estimates
+from pinnbeds.bed.trust import adequacy, discord, record
+from pinnbeds.bed.trust.misfit import Diagnosis
+from pinnbeds.bed.trust.review import Review
 from pinnbeds.bed.trust.substitution import Substitution, held_out, substitute
+from pinnbeds.bed.trust.verdict import judge
 from pinnbeds.io.arrays import prefixed
 from pinnbeds.io.result import Result
 from pinnbeds.process import one_blas_thread
 from pinnbeds.progress import Progress
-
-_REFINE, _DISTRUST = 7e-4, 3e-3
-"""Disagreements with the solver past which the network is refined, and past which the answer is refused."""
 
 
 def solve(study: Study, seed: int, progress: Progress) -> Result:
@@ -29,19 +29,16 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
     # These matrices are too small to gain from a second thread, and the sums then come in one order.
     with one_blas_thread():
         outcome = (_by_paper if method == "paper" else _tuned)(study, seed, progress)
-        checks = outcome.checks
-        values = {name: checks[0].solution.parameters[name] for name in study.bounds}
-        unseen = [held_out(condition, values) for condition in study.conditions if condition.held_out]
-    reasons = list(dict.fromkeys(outcome.reasons))
+    reasons, checks = list(dict.fromkeys(outcome.reasons)), outcome.checks
     return Result(
         summary={"converged": not reasons, "reasons": reasons, "method": method}
-        | summary.parameters(values, outcome.estimates)
-        | summary.substituted(study, checks, unseen)
+        | outcome.unknowns
+        | summary.substituted(study, checks, outcome.unseen, outcome.notes)
         | {"timings": {"train": time.perf_counter() - started}},
         history=outcome.history,
         fields=summary.fields(checks),
         model=outcome.model,
-        tables=summary.tables(checks, unseen),
+        tables=summary.tables(checks, outcome.unseen),
     )
 
 
@@ -51,7 +48,10 @@ class _Outcome:
     reasons: list[str]
     history: pd.DataFrame
     model: dict[str, np.ndarray]
-    estimates: dict[str, Estimate]
+    unknowns: dict[str, Any]
+    """The summary's entries for them."""
+    unseen: Sequence[Substitution] = ()
+    notes: Sequence[str] = ()
 
 
 def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
@@ -61,21 +61,36 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
             substitute(condition, trained, data, trained.layout.resolution)
             for condition, trained, data in zip(study.fitted, inversion.trained, inversion.data, strict=True)
         ]
-        every = estimates(inversion.fit, checks)
-        found = {name: every[name] for name in study.bounds}
-        reasons = [*_of_data(checks, every), *verdict.bounded(found), *verdict.undetermined(found)]
-        if reasons or (inversion.fit.settled and not any(verdict.discord(found, checks, _REFINE))):
+        review = Review.of(study, inversion.fit, [check.setup for check in checks], inversion.rig)
+        shift = discord.shift(review, checks)
+        agreed = not [
+            *discord.in_unknowns(review, shift, discord.REFINE),
+            *discord.in_fields(checks, discord.REFINE),
+        ]
+        if (agreed and inversion.fit.settled) or Diagnosis(review).hopeless:
             break
-    if not (reasons or inversion.fit.settled):
-        reasons.append("the parameters have not settled as the physics weight rose: check the case's values")
+    progress("testing the fit")
+    unseen = [held_out(condition, review.values()) for condition in study.conditions if condition.held_out]
+    verdict = judge(review, [check.setup for check in unseen], shift)
+    apart = [
+        *discord.in_unknowns(review, shift, discord.DISTRUST),
+        *discord.in_fields(checks, discord.DISTRUST),
+    ]
     history = pd.DataFrame(inversion.fit.history)[
         ["physics_weight", "loss_physics", "loss_data", *study.bounds]
     ]
     model: dict[str, np.ndarray] = {}
     for number, trained in enumerate(inversion.trained):
         model |= prefixed(str(number), trained.arrays())
-    reasons = reasons or list(verdict.discord(found, checks, _DISTRUST))
-    return _Outcome(checks, reasons, history.rename_axis("step").reset_index(), model, found)
+    return _Outcome(
+        checks,
+        verdict.reasons or [*inversion.fit.reasons] or apart,
+        history.rename_axis("step").reset_index(),
+        model,
+        record.entries(review, verdict),
+        unseen,
+        verdict.notes,
+    )
 
 
 def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
@@ -87,15 +102,13 @@ def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
         trained, parameters=trained.parameters | {s.offset.name: s.offset.start for s in data if s.offset}
     )
     checks = [substitute(condition, trained, data)]
-    reasons = [*verdict.discord({}, checks, _DISTRUST), *_of_data(checks, {})]
+    review = Review.of_solution(study, checks[0].setup)
+    reasons = [
+        *discord.in_fields(checks, discord.DISTRUST),
+        *Diagnosis(review).reasons(),
+        *adequacy.objections(review),
+    ]
     recent = history[list(study.bounds)].iloc[-max(len(history) // 10, 2) :]
     if (recent.max() / recent.min()).max() > 1.01:
         reasons.append("the parameters have not settled: raise training.steps, or use the tuned method")
-    return _Outcome(checks, reasons, history, prefixed("0", trained.arrays()), {})
-
-
-def _of_data(checks: list[Substitution], every: dict[str, Estimate]) -> Iterator[str]:
-    for check in checks:
-        label = f"condition {check.condition.name}: " if len(checks) > 1 else ""
-        for reason in adequacy.objections(check, every):
-            yield label + reason
+    return _Outcome(checks, reasons, history, prefixed("0", trained.arrays()), record.bare(review.values()))

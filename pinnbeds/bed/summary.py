@@ -1,6 +1,6 @@
 """A bed's answer in the shapes that results are stored in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,31 +8,17 @@ import pandas as pd
 import xarray as xr
 
 from pinnbeds.bed.dataset import bed_dataset, joint_dataset
-from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.network import data_terms
 from pinnbeds.bed.observables import KINDS
 from pinnbeds.bed.study import Condition, Study
-from pinnbeds.bed.trust.estimates import Estimate
+from pinnbeds.bed.trust import accuracies, adequacy
 from pinnbeds.bed.trust.substitution import GRID, Substitution
-from pinnbeds.bed.trust.tiles import DENSE
 from pinnbeds.physics.norms import rms
 
 
-def parameters(values: Mapping[str, float], found: Mapping[str, Estimate]) -> dict[str, Any]:
-    """An undetermined unknown gets no value, so that none can be copied into a design."""
-
-    def entry(name: str) -> dict[str, Any]:
-        determined = found[name].determined if found else True
-        value, std = (values[name], found[name].std if found else None) if determined else (None, None)
-        return {"value": value, "std": std, "unit": PARAMETERS[name].unit, "determined": determined}
-
-    return {
-        "parameters": {name: entry(name) for name in values},
-        "correlation": {name: {other: e.correlation[other] for other in found} for name, e in found.items()},
-    }
-
-
-def substituted(study: Study, checks: list[Substitution], unseen: list[Substitution]) -> dict[str, Any]:
+def substituted(
+    study: Study, checks: list[Substitution], unseen: Sequence[Substitution], notes: Sequence[str]
+) -> dict[str, Any]:
     """Over several conditions, each verified quantity is that of the condition which matches worst."""
     each = [_verification(check) for check in checks]
     return {
@@ -47,7 +33,11 @@ def substituted(study: Study, checks: list[Substitution], unseen: list[Substitut
         "headline": list(_headline(checks, unseen)),
         "solver_disagreement": np.max([check.disagreement for check in checks]),
         "operating": _operating(checks[0]) if len(checks) == 1 else {},
-        "notes": list(dict.fromkeys(note for c in study.conditions for note in _notes(c, study))),
+        "notes": [
+            *notes,
+            *_assumed(study),
+            *dict.fromkeys(note for c in study.conditions for note in _notes(c, study)),
+        ],
         "conditions": {
             c.name: {
                 "case": c.case.document,
@@ -66,7 +56,7 @@ def _miss(entry: dict[str, Any]) -> float:
     return abs(entry["model"] / entry["data"] - 1) if entry["data"] and entry["model"] else -1.0
 
 
-def _headline(checks: list[Substitution], unseen: list[Substitution]) -> Iterator[list[str]]:
+def _headline(checks: list[Substitution], unseen: Sequence[Substitution]) -> Iterator[list[str]]:
     for label, group in (("", checks), ("held out: ", unseen)):
         for kind in "pT":
             if len(error := _errors(group, kind)):
@@ -88,7 +78,7 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
         drop = check.solution.pressure_drop * float(model @ data / (model @ model))
     known = drop is not None or "permeability" in condition.given
     # A few sensors need not be where the bed is hottest.
-    sensors = [c for c in check.of("T") if len(c.solver) < DENSE]
+    sensors = [c for c in check.of("T") if c.series.samples and c.series.samples.sensor is not None]
     found = {
         "pressure_drop": (check.solution.pressure_drop if known else None, drop, "Pa"),
         "max_temperature": (
@@ -113,13 +103,21 @@ def _operating(check: Substitution) -> dict[str, float | None]:
     } | {key: getattr(section, key) for key in ("porosity", "pebble_diameter", "pebble_conductivity")}
 
 
+def _assumed(study: Study) -> Iterator[str]:
+    if assumed := [f"{what} {size}" for what, size, basis in accuracies.listed(study) if basis == "assumed"]:
+        yield f"the errors rest on assumed accuracies, so state your own: {'; '.join(assumed)}"
+
+
 def _notes(condition: Condition, study: Study) -> Iterator[str]:
     bed, observations = condition.bed, condition.observations
     yield from observations.notes
-    if observations.pressure_drop and not observations.pressure_drop_accuracy:
-        yield f"pressure_drop has no stated accuracy, so its error is taken as {data_terms.DROP_ACCURACY:.1%}"
+    yield from adequacy.apparent(condition)
     for kind, samples in observations.samples.items():
-        if samples.accuracy is None and len(samples.x) < data_terms.FEW:
+        if (
+            samples.accuracy is None
+            and len(samples.x) < data_terms.FEW
+            and not (kind == "T" and observations.measured)
+        ):
             yield (
                 f"the few readings of {kind} have no stated accuracy, so their error is taken as at least "
                 f"{data_terms.FEW_ACCURACY:.0%} of its range"
@@ -141,10 +139,10 @@ def fields(checks: list[Substitution]) -> xr.Dataset:
     return sets[0] if len(sets) == 1 else joint_dataset(sets, [c.condition.name for c in checks])
 
 
-def tables(checks: list[Substitution], unseen: list[Substitution]) -> dict[str, pd.DataFrame]:
+def tables(checks: list[Substitution], unseen: Sequence[Substitution]) -> dict[str, pd.DataFrame]:
     found = {"observations": pd.concat(map(_observations, checks), ignore_index=True)}
     if len(checks) + len(unseen) > 1:
-        found["conditions"] = pd.DataFrame(map(_condition_row, checks + unseen))
+        found["conditions"] = pd.DataFrame(map(_condition_row, [*checks, *unseen]))
     return found
 
 
@@ -167,5 +165,5 @@ def _condition_row(check: Substitution) -> dict[str, Any]:
     return row | {"T rms error (K)": rms(errors) if len(errors) else None}
 
 
-def _errors(checks: list[Substitution], kind: str) -> np.ndarray:
+def _errors(checks: Sequence[Substitution], kind: str) -> np.ndarray:
     return np.concatenate([[], *(c.solver - c.series.value for check in checks for c in check.of(kind))])

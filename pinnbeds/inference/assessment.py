@@ -173,9 +173,8 @@ class Assessment:
         effects = np.column_stack([0 * self.left, *(alarm.effect(len(self.left)) for alarm in alarms)])
         residuals = self.estimator.left(self.residual[:, None] + effects)
         before, *after = sum(discrepancy.log_evidence(residuals) for discrepancy in self._discrepancies)
-        return [
-            alarm for alarm, one in zip(alarms, after, strict=True) if one - before > -np.log(FALSE_ALARMS)
-        ]
+        chances = chdtrc(1, 2 * np.maximum(np.array(after) - before, 0))
+        return [alarm for alarm, p in zip(alarms, chances, strict=True) if p * alarm.among < FALSE_ALARMS]
 
     def freeing(self, columns: np.ndarray) -> "Assessment":
         """With further unknowns, whose slopes these are."""

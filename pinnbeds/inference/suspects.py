@@ -1,7 +1,7 @@
 """Single causes of a misfit: a sensor or an input far beyond its accuracy, or a law left out."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,18 +29,28 @@ class Suspect:
     positive: bool = False
     """Whether it can act in that direction only."""
 
+    @classmethod
+    def of_all(
+        cls, name: str, family: str, effect: np.ndarray, says: Callable[[float], str], positive: bool = False
+    ) -> "Suspect":
+        return cls(name, family, np.arange(len(effect)), effect, says, positive)
+
 
 @dataclass(frozen=True)
 class Finding:
     suspect: Suspect
     size: float
     std: float
-    p: float
-    """Allowing for the number of suspects."""
+    among: int
+    """Its test has one part in so many of the false alarms."""
     log_odds: float
     """Of this being the cause, against there being none."""
     shift: np.ndarray
     """How far the unknowns move when it is allowed for."""
+
+    @property
+    def p(self) -> float:
+        return min(2 * ndtr(-abs(self.size) / self.std) * self.among, 1.0)
 
     def __str__(self) -> str:
         return self.suspect.says(self.size)
@@ -70,13 +80,14 @@ def examine(suspects: Sequence[Suspect], residual: np.ndarray, estimator: Estima
         z, count = abs(size) / std, members[suspect.family] * len(members)
         width = np.hypot(_GROSS, std)
         log_odds = z**2 / 2 + np.log(std / width / (1 + (size / width) ** 2) / count)
-        p = min(2 * ndtr(-z) * count, 1.0)
-        found.append(Finding(suspect, float(size), float(std), p, float(log_odds), size * shifts[:, n]))
+        found.append(Finding(suspect, float(size), float(std), count, float(log_odds), size * shifts[:, n]))
     return sorted(found, key=lambda finding: -finding.log_odds)
 
 
-def doubts(findings: Sequence[Finding]) -> list[np.ndarray]:
-    """The covariance that each adds to the unknowns: its shift, weighted by the chance that it is real."""
+def doubts(findings: Sequence[Finding]) -> Iterator[tuple[Finding, np.ndarray]]:
+    """Those that the data hint at, each with the covariance of its shift times the chance that it is real."""
     chances = softmax([-np.log(_MISTAKES), *(finding.log_odds for finding in findings)])[1:]
-    shifts = [finding.shift / (1 + (finding.std / _GROSS) ** 2) for finding in findings]
-    return [chance * np.outer(shift, shift) for chance, shift in zip(chances, shifts, strict=True)]
+    for finding, chance in zip(findings, chances, strict=True):
+        if abs(finding.size) > 1.96 * finding.std:
+            shift = finding.shift / (1 + (finding.std / _GROSS) ** 2)
+            yield finding, chance * np.outer(shift, shift)

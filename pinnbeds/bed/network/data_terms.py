@@ -1,23 +1,27 @@
 """The observations as residuals, with the nuisance unknowns that they bring."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from pinnbeds.bed.model import PROFILES, Points
 from pinnbeds.bed.network.fields import by_name, read, state_of
 from pinnbeds.bed.parameters import Parameters
+from pinnbeds.bed.readings.observations import Samples
 from pinnbeds.bed.study import Condition
+from pinnbeds.bed.trust.accuracies import GAUGE
+from pinnbeds.inference.assessment import RESOLUTION
 from pinnbeds.physics.jet import Jet
 from pinnbeds.training.formulation import Group, Jets, Term, Unknown
 
+V = TypeVar("V")
 FEW = 10
 """Fewer readings than this cannot show their own scatter."""
-FEW_ACCURACY, DROP_ACCURACY = 0.01, 0.005
+FEW_ACCURACY = 0.01
 """Where none is stated, as a share of the field's range."""
 
 
@@ -33,12 +37,20 @@ class Series:
     group: Group
     stated: bool
     """Whether ``weight`` comes from a stated accuracy."""
+    scale: float
+    """The range of what is read."""
+    samples: Samples | None = None
+    """With their sensors and accuracies. None for a pressure drop."""
     offset: Unknown | None = None
     gain: Unknown | None = None
 
     def reading(self, model: Any, parameters: Parameters) -> Any:
         scaled = model * parameters[self.gain.name] if self.gain else model
         return scaled + parameters[self.offset.name] if self.offset else scaled
+
+    def read(self, solution: Any, points: Points | None = None) -> np.ndarray:
+        """From a solution in finite elements, perhaps at other points."""
+        return self.reading(solution.at(points or self.points, self.kind), solution.parameters)
 
     def thinned(self, most: int) -> "Series":
         if len(self.value) <= most:
@@ -48,7 +60,8 @@ class Series:
 
     def taken(self, rows: np.ndarray) -> "Series":
         points = {axis: places[rows] for axis, places in self.points.items()}
-        return replace(self, points=points, value=self.value[rows], weight=self.weight[rows])
+        samples = self.samples and self.samples.taken(rows)
+        return replace(self, points=points, value=self.value[rows], weight=self.weight[rows], samples=samples)
 
     def term(self, condition: Condition) -> Term:
         bed = condition.bed
@@ -70,7 +83,7 @@ def series(condition: Condition) -> Iterator[Series]:
         nominal = (
             samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
         )
-        least = 1.0 if stated else FEW_ACCURACY if len(nominal) < FEW else 1e-4
+        least = 1.0 if stated else FEW_ACCURACY if len(nominal) < FEW else RESOLUTION
         group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
         whole = Series(
             kind,
@@ -79,6 +92,8 @@ def series(condition: Condition) -> Iterator[Series]:
             np.sqrt(samples.weight) / nominal,
             group,
             stated,
+            ranges[kind],
+            samples,
         )
         if kind != "p":
             yield whole
@@ -91,15 +106,21 @@ def series(condition: Condition) -> Iterator[Series]:
             level = np.mean(whole.value[own] - ranges["p"] * (1 - samples.y[own] / bed.length))
             offset = Unknown(f"{condition.name}/pressure_offset_{source}", float(level), ranges["p"])
             yield replace(whole.taken(own), offset=offset, gain=gain)
-    if drop := observations.pressure_drop:
-        accuracy = observations.pressure_drop_accuracy and observations.pressure_drop_accuracy.of(drop)
-        nominal_drop = accuracy or DROP_ACCURACY * drop
+    if (drop := observations.pressure_drop) is not None:
+        accuracy = observations.pressure_drop_accuracy
+        nominal_drop = (accuracy and accuracy.of(abs(drop))) or GAUGE.of(abs(drop)) or 1.0
         # One group for all conditions, whose scatter then shows how well one law serves them.
-        group = Group("pressure_drop", 1.0, 1 / DROP_ACCURACY)
+        group = Group("pressure_drop", 1.0, 1 / GAUGE.size)
         at = {"x": np.array([np.mean(bed.span)]), "y": np.zeros(1)}
-        yield Series(
-            "pressure_drop", at, np.array([drop]), np.array([1 / nominal_drop]), group, bool(accuracy)
-        )
+        # At no flow a gauge reads only its zero, which is the error model's affair.
+        weight = np.array([(RESOLUTION if bed.stagnant else 1) / nominal_drop])
+        yield Series("pressure_drop", at, np.array([drop]), weight, group, accuracy is not None, abs(drop))
+
+
+def own(condition: Condition, parameters: Mapping[str, V]) -> dict[str, V]:
+    """The shared parameters, and the condition's own under their plain names too."""
+    prefix = f"{condition.name}/"
+    return {name.removeprefix(prefix): value for name, value in parameters.items()} | dict(parameters)
 
 
 def end_profiles(condition: Condition) -> list[Unknown]:

@@ -1,26 +1,18 @@
 """One condition of a bed as a formulation: geometry, network, output transform, residuals and unknowns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from pinnbeds.bed.network.data_terms import Series, end_profiles, prior
+from pinnbeds.bed.network.data_terms import Series, end_profiles, own, prior
 from pinnbeds.bed.network.fields import by_name
 from pinnbeds.bed.network.layout import Layout
 from pinnbeds.bed.network.physics_terms import physics_terms
 from pinnbeds.bed.study import Condition
 from pinnbeds.training.backend import dde
 from pinnbeds.training.formulation import Formulation, Term, Unknown
-
-V = TypeVar("V")
-
-
-def own(condition: Condition, parameters: Mapping[str, V]) -> dict[str, V]:
-    """The shared parameters, and the condition's own under their plain names too."""
-    prefix = f"{condition.name}/"
-    return {name.removeprefix(prefix): value for name, value in parameters.items()} | dict(parameters)
 
 
 def formulate(

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pinnbeds.bed.network.data_terms import Series, series
-from pinnbeds.bed.network.formulate import formulate, own
+from pinnbeds.bed.network.data_terms import Series, own, series
+from pinnbeds.bed.network.formulate import formulate
 from pinnbeds.bed.network.layout import Layout
 from pinnbeds.bed.network.trained import Trained
 from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.trust.rig import Rig, is_weighted, weighting
 from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.progress import Progress
 from pinnbeds.training.formulation import Formulation
@@ -29,6 +30,8 @@ class Inversion:
     trained: list[Trained]
     data: list[list[Series]]
     """Like ``trained``, for each fitted condition."""
+    rig: Rig | None
+    """Whose errors weighted the fit, if any did."""
 
 
 def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversion]:
@@ -37,6 +40,7 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
     shared = shared_unknowns(study)
     full = [[s.thinned(_MOST_ROWS // len(conditions)) for s in series(c)] for c in conditions]
     last: Inversion | None = None
+    rig = None
 
     def report(row: dict[str, float]) -> None:
         values = ", ".join(f"{u.name} {row[u.name]:.4g}" for u in shared)
@@ -60,15 +64,20 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         if last:
             for model, old in zip(models, last.trained, strict=True):
                 model.weights = _carried(old, model.formulation)
-            fit = levenberg_marquardt(models, RIGID, callback=report)
-            fit = replace(fit, history=last.fit.history + fit.history)
+            fit = last.fit
         else:
-            fit = levenberg_marquardt(models, tolerance=0.02 if plane else 1e-3, callback=report, draft=plane)
+            tolerance, draft = 0.02 if plane else 1e-3, plane or is_weighted(study)
+            fit = levenberg_marquardt(models, tolerance=tolerance, callback=report, draft=draft)
+        if resolution == _FINE[0]:
+            rig = weighting(study, full, fit)
+        if last or rig:
+            before, fit = fit, levenberg_marquardt(models, RIGID, callback=report, whiten=rig and rig.whiten)
+            fit = replace(fit, history=before.history + fit.history)
         trained = [
             Trained(layout, m.formulation.network, m.weights, c.given | own(c, fit.values))
             for c, layout, m in zip(conditions, layouts, models, strict=True)
         ]
-        last = Inversion(fit, trained, data)
+        last = Inversion(fit, trained, data, rig)
         if resolution != _COARSE:
             yield last
 

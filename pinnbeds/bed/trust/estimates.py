@@ -1,80 +1,118 @@
-"""The unknowns with their standard errors, and whether the data determine them."""
+"""The unknowns with their errors, and whether the data determine them."""
 
-from dataclasses import dataclass
-from itertools import compress
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pinnbeds.bed.trust.substitution import Substitution
-from pinnbeds.bed.trust.tiles import DENSE, pattern, tiles
-from pinnbeds.training import uncertainty
-from pinnbeds.training.formulation import Term
-from pinnbeds.training.levenberg_marquardt import Fit
-from pinnbeds.training.misfit import Misfit
+from pinnbeds.bed.laws import PARAMETERS
+from pinnbeds.bed.study import Study
+from pinnbeds.bed.trust.review import Review
+from pinnbeds.bed.trust.rig import Rig
+from pinnbeds.bed.trust.setup import Setup
+from pinnbeds.bed.unknowns import shared_unknowns, typical
+from pinnbeds.errors import UntrustedError
+from pinnbeds.inference.assessment import Assessment
+from pinnbeds.inference.estimate import Budget, Estimator
+from pinnbeds.inference.weak import UNDETERMINED, profile_interval
 
-_UNDETERMINED = 0.3
-"""The relative error past which a value says next to nothing."""
+_MOST_PROFILED = 12
+"""Conditions. A profile solves each some tens of times."""
+_WIDEST = 10.0
+"""The ratio of an interval's ends past which its middle is no value."""
 
 
 @dataclass(frozen=True)
 class Estimate:
     value: float
     std: float
-    size: float
-    """What relative errors are relative to: the value, unless that may be zero."""
+    budget: dict[str, float]
     determined: bool
-    shift: float
-    """How far the value would move if the solver's fields took the network's place."""
-    bound: str | None
-    correlation: dict[str, float]
+    interval: tuple[float | None, float | None] | None = None
+    """From the profile likelihood, where the misfit is far from quadratic."""
 
 
-def estimates(fit: Fit, checks: list[Substitution]) -> dict[str, Estimate]:
-    errors = uncertainty.estimate(fit.misfit, _partitions(fit.misfit))
-    changes = (c.series.weight * (c.solver - c.network) for check in checks for c in check.comparisons)
-    shifts = errors.shift(
-        [np.zeros(term.count) if term.name == "prior" else next(changes) for term in fit.misfit.terms]
-    )
-    doubt = max(
-        check.condition.pressure_doubt / (check.condition.bed.working_pressure or 1) for check in checks
-    )
-    names, found = [unknown.name for unknown in fit.unknowns], {}
-    for n, (unknown, theta) in enumerate(zip(fit.unknowns, fit.theta, strict=True)):
-        value, slope = unknown.value(theta), unknown.slope(theta)
-        size = max(abs(value), unknown.small)
-        at = [
-            side
-            for side, b in zip(("min", "max"), unknown.bounds, strict=True)
-            if abs(value - b) < 1e-6 * size
-        ]
-        parts = [slope * errors.std[n], slope * errors.fragility[n] / 2, slope * shifts[n]]
-        parts.append(doubt * value if unknown.name in ("permeability", "forchheimer") else 0.0)
-        found[unknown.name] = Estimate(
-            value=float(value),
-            std=float(np.linalg.norm(parts)),
-            size=float(size),
-            determined=bool(slope * np.hypot(errors.std[n], errors.fragility[n]) < _UNDETERMINED * size),
-            shift=float(slope * shifts[n]),
-            bound=at[0] if at else None,
-            correlation=dict(zip(names, errors.correlation[n].tolist(), strict=True)),
-        )
+def estimates(review: Review, budget: Budget, profiled: bool) -> dict[str, Estimate]:
+    """``budget`` is in the units of the trained variables."""
+    found = {}
+    for name, n in review.sought.items():
+        slope, share = review.slopes[n], review.relative[n] * budget.std[n]
+        parts = {
+            source: slope * error for source, error in budget.of(n).items() if error > 1e-3 * budget.std[n]
+        }
+        determined = not review.weak[n] and share < UNDETERMINED
+        found[name] = Estimate(review.values()[name], slope * budget.std[n], parts, bool(determined))
+        curved = share > UNDETERMINED / 2 if review.unknowns[n].scale is None else not determined
+        if profiled and curved and len(review.rig.setups) <= _MOST_PROFILED:
+            found[name] = _with_interval(found[name], review, n, budget)
     return found
 
 
-def _plane(term: Term) -> tuple[np.ndarray, np.ndarray]:
-    places = list(term.points.values())
-    return places[0], places[-1]
+def _with_interval(estimate: Estimate, review: Review, n: int, budget: Budget) -> Estimate:
+    fit, sought = review.fit, list(review.sought.values())
+    others = np.linalg.qr(fit.errors.whiten(np.delete(fit.slopes, sought, axis=1)))[0]
 
+    def residuals(own: np.ndarray) -> np.ndarray:
+        values = review.values(np.bincount(sought, own, len(review.theta)))
+        white = fit.errors.whiten(fit.residual + review.rig.by_setup(lambda setup: setup.changed(values)))
+        return white - others @ (others.T @ white)
 
-def _partitions(misfit: Misfit) -> list[uncertainty.Partition]:
-    """Clusters within which the misfit may be correlated: whole conditions, and tiles of the bed."""
-    dense = [term.count >= DENSE for term in misfit.terms]
-    correlated = any(
-        pattern(tiles(*_plane(term), 8), block[:, 0]) > 0
-        for term, block in compress(zip(misfit.terms, misfit.blocks, strict=True), dense)
+    covariance = fit.estimator.root @ fit.estimator.root.T
+    widening = max(budget.std[n], fit.fragility[n]) / covariance[n, n] ** 0.5
+    room = review.room[:, sought]
+    try:
+        ends = profile_interval(
+            residuals, 0 * room[0], sought.index(n), covariance[np.ix_(sought, sought)], room, widening
+        )
+    except UntrustedError:
+        return estimate
+    low, high = (
+        None if end is None else float(review.unknowns[n].value(review.theta[n] + end)) for end in ends
     )
-    clusters = [[np.full(term.count, model) for term, model in zip(misfit.terms, misfit.models, strict=True)]]
-    clusters += [
-        [tiles(*_plane(t), side) for t in misfit.terms] for side in ((8, 4, 3) if correlated else (8,))
-    ]
-    return [[labels if many else None for labels, many in zip(each, dense, strict=True)] for each in clusters]
+    if low is None or high is None or not 0 < high < _WIDEST * low:
+        return replace(estimate, determined=False, interval=None if ends == (None, None) else (low, high))
+    std = max(high - estimate.value, estimate.value - low) / 1.96
+    parts = {source: error * std / estimate.std for source, error in estimate.budget.items()}
+    return Estimate(estimate.value, std, parts, True, (low, high))
+
+
+def planned(study: Study, setups: Sequence[Setup]) -> Budget:
+    """The errors, in SI and in the order of ``study.bounds``, that a rig would give. Its readings are not used.
+
+    Each setup's solution holds the guessed parameters.
+    """
+    rig, unknowns = Rig(study, setups), shared_unknowns(study)
+    own = dict.fromkeys(u for setup in setups for s in setup.series for u in (s.offset, s.gain) if u)
+    budget = Estimator(rig.slopes([*unknowns, *own]), rig.errors).budget()
+    sizes = [u.slope(u.theta(setups[0].solution.parameters[u.name])) for u in unknowns]
+    return Budget(
+        {
+            name: part[: len(sizes), : len(sizes)] * np.outer(sizes, sizes)
+            for name, part in budget.parts.items()
+        }
+    )
+
+
+def own_values(review: Review, names: Sequence[str]) -> dict[str, dict[str, dict[str, float]]]:
+    """By parameter and condition: its value if only these were refitted, to that condition's temperatures."""
+    rig, fit, found = review.rig, review.fit, {}  # type: ignore[var-annotated]
+    sizes = typical(rig.study, review.values())
+    for setup, series, rows in rig.parts:
+        acting = [name for name in names if PARAMETERS[name].acts(setup.condition.bed)]
+        if series.kind != "T" or len(rows) <= len(acting) or not acting:
+            continue
+        values = np.array([setup.solution.parameters.get(name, 0.0) for name in acting])
+        scales = [value or PARAMETERS[name].scale(sizes) for name, value in zip(acting, values, strict=True)]
+        columns = [
+            fit.slopes[rows, n] / review.slopes[n] * scale
+            if (n := review.sought.get(name)) is not None
+            else rig.by_setup(lambda s: s.changed({name: value + scale / 100}) * 100 if s is setup else None)[
+                rows
+            ]  # noqa: B023
+            for name, value, scale in zip(acting, values, scales, strict=True)
+        ]
+        quantity = replace(rig.quantity("T", rows), rows=np.arange(len(rows)))
+        own = Assessment(fit.residual[rows], np.column_stack(columns), fit.errors.taken(rows), [quantity])
+        for name, value, std in zip(acting, values + own.step * scales, own.budget.std * scales, strict=True):
+            found.setdefault(name, {})[setup.condition.name] = {"value": float(value), "std": float(std)}
+    return found

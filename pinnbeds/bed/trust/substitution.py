@@ -1,5 +1,6 @@
 """The parameters substituted into the finite-element model (Wang et al., section 4.1), beside the network."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from pinnbeds.bed.elements.solver import Solution, solve
 from pinnbeds.bed.model import Points
-from pinnbeds.bed.network.data_terms import Series, series
+from pinnbeds.bed.network.data_terms import Series, own, series
 from pinnbeds.bed.observables import mapped
 from pinnbeds.bed.study import Condition
+from pinnbeds.bed.trust.setup import Setup
 from pinnbeds.physics.norms import rms
 
 GRID = 65
@@ -42,6 +44,10 @@ class Substitution:
     solver: dict[str, np.ndarray]
     """Like ``network``, fields on ``bed.grid(GRID)``, flattened from shape (y, x)."""
 
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.condition, self.solution, [comparison.series for comparison in self.comparisons])
+
     def of(self, kind: str) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.series.kind == kind]
 
@@ -69,7 +75,7 @@ def substitute(
 
     solution = solve(bed, parameters, refinement, start)
     comparisons = [
-        Comparison(s, s.reading(fields.at(s.points, s.kind)[s.kind], parameters), _reading(solution, s))
+        Comparison(s, s.reading(fields.at(s.points, s.kind)[s.kind], parameters), s.read(solution))
         for s in data
     ]
     grid, kinds = bed.grid(GRID), mapped(bed, parameters)
@@ -80,14 +86,17 @@ def substitute(
     return Substitution(condition, solution, comparisons, network, solver)
 
 
+def solved(
+    condition: Condition, values: Mapping[str, float], data: Sequence[Series], refinement: float = 1.0
+) -> Solution:
+    """With no network to start from. Zeros and gains that ``values`` lack are at their starts."""
+    starts = {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
+    return solve(condition.bed, condition.given | starts | own(condition, values), refinement)
+
+
 def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
     """The solver's prediction for a condition that the fit has not seen, which has no network and no grid."""
     data = list(series(condition))
-    parameters = condition.given | values | {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
-    solution = solve(condition.bed, parameters)
-    comparisons = [Comparison(s, np.full_like(s.value, np.nan), _reading(solution, s)) for s in data]
+    solution = solved(condition, values, data)
+    comparisons = [Comparison(s, np.full_like(s.value, np.nan), s.read(solution)) for s in data]
     return Substitution(condition, solution, comparisons, {}, {})
-
-
-def _reading(solution: Solution, readings: Series) -> np.ndarray:
-    return readings.reading(solution.at(readings.points, readings.kind), solution.parameters)

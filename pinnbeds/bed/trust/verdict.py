@@ -1,50 +1,119 @@
-"""Why the unknowns cannot be trusted, in sentences that say what to do."""
+"""Whether the unknowns can be trusted, and how far, in sentences that say what to do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.special import ndtr
 
 from pinnbeds.bed.laws import PARAMETERS
-from pinnbeds.bed.trust.estimates import Estimate
-from pinnbeds.bed.trust.substitution import Substitution
+from pinnbeds.bed.trust import adequacy, causes, prediction
+from pinnbeds.bed.trust.estimates import Estimate, estimates
+from pinnbeds.bed.trust.misfit import Diagnosis
+from pinnbeds.bed.trust.review import Review
+from pinnbeds.bed.trust.rig import ZERO
+from pinnbeds.bed.trust.rivals import MATERIAL
+from pinnbeds.bed.trust.setup import Setup
+from pinnbeds.inference.assessment import DISCREPANCY, LEVEL, NUMERICAL
+from pinnbeds.inference.estimate import UNMEASURED, Budget
+from pinnbeds.inference.suspects import doubts
+from pinnbeds.inference.weak import inseparable, tied_groups
 
-_MEASUREMENTS = {name: parameter.measurement for name, parameter in PARAMETERS.items()}
-_SEPARATIONS = {
-    frozenset({"permeability", "forchheimer"}): _MEASUREMENTS["forchheimer"],
-    frozenset({"conductivity", "heat_source"}): f"{_MEASUREMENTS['heat_source']}, or the heat flux at a wall",
-    frozenset({"conductivity", "wall_coefficient"}): _MEASUREMENTS["wall_coefficient"],
-    frozenset({"permeability", "conductivity"}): "temperatures inside the bed",
-}
-_DISCORD = "the network and the finite-element solver disagree"
-_REMEDY = "the flow may be too fast for its thin layers to be resolved, or an unknown too faint in the data"
+
+@dataclass(frozen=True)
+class Verdict:
+    reasons: list[str]
+    """Why it is refused, the likeliest cause first."""
+    notes: list[str]
+    estimates: dict[str, Estimate]
+    correlation: np.ndarray
+    """In the order of ``estimates``."""
+    rivals: dict[str, dict[str, Any]]
 
 
-def undetermined(found: Mapping[str, Estimate]) -> Iterator[str]:
-    left = [name for name, estimate in found.items() if not estimate.determined]
-    while left:
-        tied = [name for name in left if abs(found[left[0]].correlation[name]) > 0.95 or name == left[0]]
-        left = [name for name in left if name not in tied]
-        remedy = _SEPARATIONS.get(frozenset(tied)) or "; and ".join(_MEASUREMENTS[name] for name in tied)
-        if len(tied) == 1:
-            yield f"{tied[0]} is undetermined by these data: measure {remedy}, or give its value"
-        else:
-            yield (
-                f"{' and '.join(tied)} are undetermined, since the data cannot tell them apart: "
-                f"measure {remedy}, or give the value of one"
+def judge(review: Review, unseen: Sequence[Setup], shift: np.ndarray) -> Verdict:
+    """``shift`` is how far the trained variables would move if the solver took the network's place."""
+    diagnosis, rig = Diagnosis(review), review.rig
+    budget = review.fit.budget.plus(NUMERICAL, np.outer(shift, shift))
+    wrong = [*adequacy.hardly_flowing(review)] or [*diagnosis.reasons(), *adequacy.objections(review)]
+    if rig.measured and not wrong:
+        for finding, covariance in doubts(diagnosis.findings):
+            name = finding.suspect.name
+            budget = budget.plus(
+                f"{name} left out" if name in PARAMETERS else "a possible mistake", covariance
             )
+    missed, move = prediction.held_out(review, unseen) if unseen and not wrong else ([], 0 * shift)
+    budget = budget.plus("held-out conditions", np.outer(move, move))
+    found = estimates(review, budget, profiled=not wrong)
+
+    rivalry, notes = diagnosis.rivalry, []
+    omitted = [] if wrong else [reason for reason in [rivalry.objection()] if reason]
+    if (inertia := rivalry.inertia()) and inertia[0] > MATERIAL / 10:
+        (omitted if inertia[0] > MATERIAL else notes).append(inertia[1])
+    reasons = [*wrong, *adequacy.impossible(found, rig.setups[0].condition), *missed, *omitted]
+    reasons += [*_bounded(review, found, budget), *_undetermined(review, found, budget)]
+    if not wrong:
+        notes += [*rivalry.notes(), *_unchecked(diagnosis, found)]
+    sought = list(review.sought.values())
+    return Verdict(reasons, notes, found, budget.correlation[np.ix_(sought, sought)], rivalry.table())
 
 
-def bounded(found: Mapping[str, Estimate]) -> Iterator[str]:
-    for name, estimate in found.items():
-        # No inertial drag is an answer, and not a limit that held the fit back.
-        if estimate.bound and estimate.determined and (name, estimate.value) != ("forchheimer", 0.0):
-            yield f"{name} stopped at its {estimate.bound} bound, and the data go past it: widen it"
+def _bounded(review: Review, found: Mapping[str, Estimate], budget: Budget) -> Iterator[str]:
+    for name, n in review.sought.items():
+        for side, room, natural, bound in zip(
+            ("min", "max"), review.room[:, n], PARAMETERS[name].bounds, review.unknowns[n].bounds, strict=True
+        ):
+            if abs(room) * review.relative[n] > 1e-6 or not found[name].determined:
+                continue
+            if bound != natural:
+                yield f"{name} stopped at its {side} bound, and the data go past it: widen it"
+            # A law that is absent is an answer, unless the data want its opposite.
+            elif (
+                ndtr(review.fit.step[n] / budget.std[n]) < LEVEL
+                and -review.fit.step[n] * review.relative[n] > 1
+            ):
+                yield f"the data want a negative {name}, which no bed has: check them, and the case's values"
 
 
-def discord(found: Mapping[str, Estimate], checks: list[Substitution], allowance: float) -> Iterator[str]:
-    """Differences between network and solver above ``allowance``, that the standard errors do not dwarf."""
-    for name, e in found.items():
-        if e.determined and abs(e.shift) > max(allowance * e.size, 100 * allowance * e.std):
-            yield f"{_DISCORD}, by {abs(e.shift) / e.size:.2%} of {name}: {_REMEDY}"
-    if not (worst := np.max([check.disagreement for check in checks])) < 3 * allowance:
-        yield f"{_DISCORD}, by {worst:.2%} of a field's range"
+def _undetermined(review: Review, found: Mapping[str, Estimate], budget: Budget) -> Iterator[str]:
+    relative = budget.covariance * np.outer(review.relative, review.relative)
+    left = [n for name, n in review.sought.items() if not found[name].determined]
+    for group in tied_groups(budget.correlation, left):
+        names = [review.unknowns[n].name for n in group]
+        text = inseparable({name: found[name].value for name in names}, relative[np.ix_(group, group)])
+        if limits := [_limits(name, found[name]) for name in names if found[name].interval]:
+            text = f"the data show only that {limits[0]}" if len(names) == 1 else text
+        # The later in the table, the more particular the measurement.
+        last = max(names, key=list(PARAMETERS).index)
+        yield f"{text}: {_remedy(review, last, found[last])}, or give {'the value of one' if names[1:] else 'its value'}"
+
+
+def _limits(name: str, estimate: Estimate) -> str:
+    ends = zip(("at least", "at most"), estimate.interval or (), strict=True)
+    return f"{name} is {' and '.join(f'{s} {v:.3g}' for s, v in ends if v is not None)} {PARAMETERS[name].unit}".strip()
+
+
+def _remedy(review: Review, name: str, estimate: Estimate) -> str:
+    """More of a measurement is asked for only if no instrument or misfit is what limits it."""
+    source = next(iter(estimate.budget), UNMEASURED)
+    if source in (UNMEASURED, NUMERICAL):
+        return f"measure {PARAMETERS[name].measurement}"
+    if source == ZERO:
+        return "log the gauge at zero flow"
+    if source == DISCREPANCY or source.endswith(("left out", "mistake", "conditions")):
+        return f"mend the misfit, since most of the error is from {source}"
+    return f"most of the error is from {source}, so improve that or state a better accuracy for it"
+
+
+def _unchecked(diagnosis: Diagnosis, found: Mapping[str, Estimate]) -> Iterator[str]:
+    """An input whose gross mistake the unknowns would absorb, although it dominates one's error."""
+    seen = {f.suspect.name for f in diagnosis.findings if f.suspect.family == causes.INPUT and f.std < 2}
+    inputs = diagnosis.review.rig.setups[0].condition.inputs
+    passed: dict[str, list[str]] = {}
+    for name, estimate in found.items() if diagnosis.review.rig.measured else ():
+        for source, error in estimate.budget.items():
+            if source in inputs and source not in seen and error > 0.4 * estimate.std:
+                passed.setdefault(source, []).append(name)
+    for source, names in passed.items():
+        yield f"these data cannot check {source}: a mistake in it would pass into {' and '.join(names)} unseen"

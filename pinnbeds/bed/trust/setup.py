@@ -1,0 +1,65 @@
+"""One condition's readings as the finite-element model gives them, and what would change them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from pinnbeds.bed.elements.solver import Solution
+from pinnbeds.bed.model import Bed
+from pinnbeds.bed.network.data_terms import Series
+from pinnbeds.bed.study import Condition
+from pinnbeds.io.stated import Accuracy
+from pinnbeds.training.formulation import Unknown
+
+_NUDGE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """Its rows are those of one series after another."""
+
+    condition: Condition
+    solution: Solution
+    series: Sequence[Series]
+    effects: dict[tuple[str, float], np.ndarray] = field(default_factory=dict)
+    """Those of inputs found so far, which also serve at slightly different parameters."""
+
+    def read(self, solution: Solution) -> np.ndarray:
+        return np.concatenate([s.read(solution) for s in self.series])
+
+    @cached_property
+    def model(self) -> np.ndarray:
+        return self.read(self.solution)
+
+    def changed(self, parameters: Mapping[str, float], bed: Bed | None = None) -> np.ndarray:
+        """The change in the readings with other values of some parameters, or in a similar bed."""
+        return self.read(self.solution.nearby(bed, {**self.solution.parameters, **parameters})) - self.model
+
+    def effect(self, key: str, accuracy: Accuracy, errors: float = 1.0) -> np.ndarray:
+        """The change in the readings if an input were so many standard deviations higher."""
+        if (key, errors) not in self.effects:
+            bed, given = self.condition.shifted({key: self.condition.inputs[key].shifted(accuracy, errors)})
+            self.effects[key, errors] = self.changed(given, bed)
+        return self.effects[key, errors]
+
+    def slope(self, unknown: Unknown) -> np.ndarray:
+        """By the variable that it trains as."""
+        if unknown.name not in self.solution.parameters:
+            return 0 * self.model
+        theta = unknown.theta(self.solution.parameters[unknown.name])
+        return self.changed({unknown.name: unknown.value(theta + _NUDGE)}) / _NUDGE
+
+    def displaced(self, series: Series, axis: str, distance: float) -> tuple[np.ndarray, np.ndarray]:
+        """The change in a series for a position error: its part in that error, and in its square."""
+        here, ahead, behind = (
+            series.read(self.solution, {**series.points, axis: series.points[axis] + move})
+            for move in (0, distance, -distance)
+        )
+        return halves(ahead - here, behind - here)
+
+
+def halves(ahead: np.ndarray, behind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From the changes for an error of 1 and of -1. The square of a normal error has an rms of root 3."""
+    return (ahead - behind) / 2, (ahead + behind) / 2 * 3**0.5
