@@ -90,7 +90,7 @@ class Assessment:
 
     @cached_property
     def _discrepancies(self) -> list[Discrepancy]:
-        return [Discrepancy(quantity, self.estimator) for quantity in self.quantities]
+        return [Discrepancy(quantity, self.estimator, self.left) for quantity in self.quantities]
 
     @cached_property
     def budget(self) -> Budget:
@@ -105,7 +105,7 @@ class Assessment:
             discrepancies = self._discrepancies
         else:
             seen = Estimator(self.slopes, replace(self.errors, noise=self.noise))
-            discrepancies = [Discrepancy(quantity, seen) for quantity in self.quantities]
+            discrepancies = [Discrepancy(quantity, seen, self.left) for quantity in self.quantities]
         for discrepancy in discrepancies:
             budget = budget.plus(DISCREPANCY, discrepancy.covariance(self.left, gain, budget.std**2))
         return budget.plus(NUMERICAL, np.diag(self.fragility / 2) ** 2)
@@ -175,6 +175,24 @@ class Assessment:
         before, *after = sum(discrepancy.log_evidence(residuals) for discrepancy in self._discrepancies)
         chances = chdtrc(1, 2 * np.maximum(np.array(after) - before, 0))
         return [alarm for alarm, p in zip(alarms, chances, strict=True) if p * alarm.among < FALSE_ALARMS]
+
+    def sharpened(self, source: str, suspects: Sequence[Suspect]) -> "Assessment":
+        """An assumed accuracy may be too modest, and hide a mistake.
+
+        Return the assessment with that source at a quarter of its size, if a suspect is then significant
+        even after paying for how much less likely that makes the data. Otherwise return this one.
+        """
+        sharp = replace(self, errors=self.errors.scaled(source, 0.25))
+        for first in sharp.findings(suspects)[:1]:
+            gain = (first.size / first.std) ** 2 - max(sharp._deviance - self._deviance, 0)
+            if chdtrc(1, max(gain, 0)) * first.among < LEVEL and sharp.explaining([first]):
+                return sharp
+        return self
+
+    @property
+    def _deviance(self) -> float:
+        """Minus twice the logarithm of the restricted likelihood."""
+        return self.chi_squared + self.errors.log_determinant - 2 * np.linalg.slogdet(self.estimator.root)[1]
 
     def freeing(self, columns: np.ndarray) -> "Assessment":
         """With further unknowns, whose slopes these are."""

@@ -24,7 +24,8 @@ _CHANCE = 0.9
 
 
 class Discrepancy:
-    def __init__(self, quantity: Quantity, estimator: Estimator) -> None:
+    def __init__(self, quantity: Quantity, estimator: Estimator, left: np.ndarray) -> None:
+        """``left`` is what the fit leaves. Sizes far beyond both that and the accuracies are unlikely."""
         total, self.cells = len(estimator.slopes), cells(quantity, _CELLS)
         self._averages = self.cells.averages(total)
         lower = np.linalg.cholesky(estimator.errors.of_sums(self._averages))
@@ -37,6 +38,10 @@ class Discrepancy:
         self._kernels = self._correlations(quantity)
         spectra = [np.linalg.eigh(contrasts @ kernel @ contrasts.T) for kernel in self._kernels]
         self._contrasts = contrasts
+        rows, errors = quantity.rows, estimator.errors
+        variance = np.maximum(errors.noise[rows] ** 2 + errors.private[rows], left[rows] ** 2)
+        prior = 1 / (1 + _SIZES**2 / np.mean(variance / quantity.scale**2) / 4)
+        self._log_prior = np.log(np.tile(prior, len(spectra)) * _CHANCE / prior.sum() / len(spectra))
         self._rotations = np.array([vectors.T for _, vectors in spectra])
         self._variances = np.array([1 + np.outer(_SIZES**2, np.maximum(values, 0)) for values, _ in spectra])
 
@@ -56,7 +61,7 @@ class Discrepancy:
         some = (1 / self._variances) @ (self._rotations @ white) ** 2
         some = (some + np.log(self._variances).sum(axis=2)[..., None]).reshape(-1, white.shape[1])
         return np.vstack(
-            [np.log(1 - _CHANCE) - np.sum(white**2, axis=0) / 2, np.log(_CHANCE / len(some)) - some / 2]
+            [np.log(1 - _CHANCE) - np.sum(white**2, axis=0) / 2, self._log_prior[:, None] - some / 2]
         )
 
     def log_evidence(self, residuals: np.ndarray) -> np.ndarray:

@@ -84,5 +84,15 @@ class Errors:
         shared = (weights @ self.shared).toarray()
         return (weights @ sparse.diags_array(self.noise**2 + self.private) @ weights.T) + shared @ shared.T
 
+    @property
+    def log_determinant(self) -> float:
+        return float(np.log(self.noise**2 + self.private).sum() + 2 * np.log(self._factors[3]).sum())
+
+    def scaled(self, name: str, factor: float) -> "Errors":
+        """With the sources of that name so many times as large."""
+        return Errors(
+            self.noise, [Source(name, s.columns * factor) if s.name == name else s for s in self.sources]
+        )
+
     def taken(self, rows: np.ndarray) -> "Errors":
         return Errors(self.noise[rows], [Source(s.name, s.columns[rows]) for s in self.sources])

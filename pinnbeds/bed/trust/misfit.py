@@ -10,8 +10,9 @@ from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.observables import KINDS
 from pinnbeds.bed.trust import causes
 from pinnbeds.bed.trust.review import Review
+from pinnbeds.bed.trust.rig import POSITIONS
 from pinnbeds.bed.trust.rivals import MATERIAL, Rivalry, rivals
-from pinnbeds.inference.assessment import LEVEL, RESOLUTION
+from pinnbeds.inference.assessment import LEVEL, RESOLUTION, Assessment
 from pinnbeds.inference.plain import GROSS
 from pinnbeds.inference.suspects import Finding, Suspect
 from pinnbeds.physics.norms import rms
@@ -93,8 +94,18 @@ class Diagnosis:
         return found
 
     @cached_property
+    def _everything(self) -> list[Suspect]:
+        return [*self._suspects, *(rival.suspect for rival in self.rivalry.rivals)]
+
+    @cached_property
+    def _tested(self) -> Assessment:
+        rig, fit = self.review.rig, self.review.fit
+        assumed = rig.measured and rig.setups[0].condition.observations.position_accuracy is None
+        return fit.sharpened(POSITIONS, self._everything) if assumed and "T" in rig.rows else fit
+
+    @cached_property
     def findings(self) -> list[Finding]:
-        return self.review.fit.findings([*self._suspects, *(rival.suspect for rival in self.rivalry.rivals)])
+        return self._tested.findings(self._everything)
 
     def _kind(self, finding: Finding) -> str:
         """That whose misfit it explains most."""
@@ -105,7 +116,7 @@ class Diagnosis:
     @cached_property
     def _mistake(self) -> Finding | None:
         """The likeliest suspect, if it is enough to refuse the fit. A wanted law is allowed for first."""
-        fit, findings = self.review.fit, self.findings
+        fit, findings = self._tested, self.findings
         if findings and findings[0].suspect.name in PARAMETERS:
             if not self.rivalry.wanted:
                 return None
@@ -126,8 +137,7 @@ class Diagnosis:
 
     def cause(self, kind: str) -> str:
         """Sizes and properties are suspected too, now that something is known to be wrong."""
-        fit, rig = self.review.fit, self.review.rig
-        suspects = [finding.suspect for finding in self.findings]
+        fit, rig, suspects = self._tested, self.review.rig, self._everything
         usual = [f for f in fit.explaining(self.findings) if self._kind(f) == kind]
         others = [] if usual else fit.explaining(fit.findings([*suspects, *causes.inputs(rig, others=True)]))
         return _likeliest(usual or [f for f in others if self._kind(f) == kind]) or _CHECKS[kind]

@@ -191,9 +191,9 @@ class Rivalry:
             return None
         rival, size = self._inertia
         share = float(self.review.fit.estimator.gain[n] @ rival.suspect.effect * size)
+        more = f"about {share:.0%}" if share < 0.5 else "half or more"
         return share, (
-            f"the case leaves out inertia, which takes about {min(share, 0.99):.0%} of the pressure drop at "
-            "this flow, so the permeability is too low"
+            f"the case leaves out inertia, which in a usual packing would raise the permeability by {more}"
             + (_remedy("forchheimer") if len(self.review.rig.setups) > 1 else _ONE_FLOW)
         )
 
