@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import scipy.linalg
 from scipy import sparse
+from scipy.optimize import brentq
 from scipy.special import chdtrc, fdtrc, stdtrit
 
 from pinnbeds.inference.discrepancy import Discrepancy
@@ -23,6 +24,7 @@ RESOLUTION = 1e-4
 """The share of a quantity's scale that the model does not resolve."""
 _FEWEST = 5
 """Degrees of freedom from which a scatter is estimated."""
+_MOST_REPLICATES = 400
 DISCREPANCY, NUMERICAL = "model discrepancy", "numerical"
 
 
@@ -144,13 +146,14 @@ class Assessment:
     def lack_of_fit(self, quantity: Quantity) -> tuple[float, float] | None:
         """If replicates reject the model: the p-value, and the scatter between them.
 
-        Replicates are different sensors at one place in one run. Their differences need no model.
+        Replicates are readings at one place in one run. Their differences need no model, and set the noise
+        against which the rest of the misfit is judged.
         """
-        if quantity.sensor is None:
+        if quantity.sensor is None or not quantity.calibrated:
             return None
         keys = np.column_stack([quantity.run, quantity.places.round(6)])
         _, firsts, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-        others = np.flatnonzero(quantity.sensor != quantity.sensor[firsts[group]])[:1000]
+        others = np.flatnonzero(np.arange(len(group)) != firsts[group])[:_MOST_REPLICATES]
         count, rows = len(others), quantity.rows
         freedom = self._freedom[rows].sum() - count
         if count < _FEWEST or freedom < 1:
@@ -158,9 +161,17 @@ class Assessment:
         pairs = np.tile(np.arange(count), 2), np.r_[rows[others], rows[firsts[group[others]]]]
         contrasts = sparse.csr_array((np.repeat([1.0, -1.0], count), pairs), (count, len(self.left)))
         differences = contrasts @ self.left
-        pure = differences @ np.linalg.solve(self.errors.of_sums(contrasts), differences)
-        lack = np.sum(self._white[rows] ** 2) - pure
-        p = fdtrc(freedom, count, lack / freedom / max(pure / count, 1))
+        overlap = (contrasts @ contrasts.T).toarray()
+        variances, directions = scipy.linalg.eigh(self.errors.of_sums(contrasts), overlap)
+        squares = (differences @ directions) ** 2
+
+        def pure(extra: float) -> float:
+            return np.sum(squares / (variances + extra))
+
+        extra = brentq(lambda v: pure(v) - count, 0, 2 * squares.max()) if pure(0) > count else 0.0
+        noise = np.sqrt(self.errors.noise**2 + extra * np.bincount(rows, minlength=len(self.left)))
+        seen = replace(self, errors=replace(self.errors, noise=noise))
+        p = fdtrc(freedom, count, max(np.sum(seen._white[rows] ** 2) - pure(extra), 0) / freedom)
         return (float(p), float(np.sqrt(np.mean(differences**2) / 2))) if p < LEVEL else None
 
     def findings(self, suspects: Sequence[Suspect]) -> list[Finding]:

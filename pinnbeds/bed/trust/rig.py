@@ -227,7 +227,7 @@ class Rig:
     def quantity(self, kind: str, rows: np.ndarray) -> Quantity:
         names, sensor = self.sensors
         stated = all(series.stated for _, series, _ in self.parts if series.kind == kind)
-        if kind == "pressure_drop":
+        if kind == "pressure_drop":  # one gauge
             sensor = 0 * sensor
         return Quantity(
             kind,
