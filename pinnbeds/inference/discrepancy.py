@@ -80,6 +80,8 @@ class Discrepancy:
 
     def covariance(self, residual: np.ndarray, gain: np.ndarray, variance: np.ndarray) -> np.ndarray:
         """What to add to the unknowns' ``variance`` for 1.96 errors to hold 95 % over all hypotheses."""
+        if not len(self._contrasts):
+            return np.zeros((len(variance),) * 2)
         weights = softmax(self._log_posterior(residual[:, None])[:, 0])
         moves = gain @ self.cells.spread(len(residual))
         each = np.array([moves @ kernel @ moves.T for kernel in self._kernels])
