@@ -111,7 +111,11 @@ def _assumed(study: Study) -> Iterator[str]:
 def _notes(condition: Condition, study: Study) -> Iterator[str]:
     bed, observations = condition.bed, condition.observations
     yield from observations.notes
-    yield from adequacy.apparent(condition)
+    if across := adequacy.pebbles_across(condition):
+        yield (
+            f"the {bed.shape} is only {across:.2g} pebbles across, and looser at its wall: these are "
+            "apparent values of this bed, and not those of the packing"
+        )
     for kind, samples in observations.samples.items():
         if (
             samples.accuracy is None

@@ -11,7 +11,7 @@ import numpy as np
 from pinnbeds.bed.model import PROFILES, Points
 from pinnbeds.bed.network.fields import by_name, read, state_of
 from pinnbeds.bed.parameters import Parameters
-from pinnbeds.bed.readings.observations import Samples
+from pinnbeds.bed.readings.samples import Samples
 from pinnbeds.bed.study import Condition
 from pinnbeds.bed.trust.accuracies import GAUGE
 from pinnbeds.inference.assessment import RESOLUTION

@@ -33,8 +33,8 @@ def impossible(found: Mapping[str, Estimate], condition: Condition) -> Iterator[
             high = min(high, gap**2 / 8)  # that of an empty pipe of this radius
         if estimate.determined and not low <= estimate.value <= high:
             yield (
-                f"no packed bed like this has a {name} of {estimate.value:.3g} {PARAMETERS[name].unit}, outside "
-                f"{low:.2g} to {high:.2g}: check the units of the data and of the case"
+                f"no packed bed like this has its {name} at {estimate.value:.3g} {PARAMETERS[name].unit}, "
+                f"outside {low:.2g} to {high:.2g}: check the units of the data and of the case"
             )
 
 
@@ -54,15 +54,13 @@ def hardly_flowing(review: Review) -> Iterator[str]:
             )
 
 
-def apparent(condition: Condition) -> Iterator[str]:
+def pebbles_across(condition: Condition) -> float | None:
+    """How many, if they are too few to be a uniform packing between the bed's walls."""
     bed = condition.bed
-    if bed.pebble_diameter and not any(wall.symmetry and not bed.radial for wall in bed.walls):
-        across = bed.width * (2 if bed.shape == "tube" else 1) / bed.pebble_diameter
-        if across < _FEWEST_PEBBLES:
-            yield (
-                f"the {bed.shape} is only {across:.2g} pebbles across, so flow bypasses along its wall: these "
-                "are apparent values of this bed, and not those of the packing"
-            )
+    if not bed.pebble_diameter or any(wall.symmetry and not bed.radial for wall in bed.walls):
+        return None
+    across = bed.width * (2 if bed.shape == "tube" else 1) / bed.pebble_diameter
+    return across if across < _FEWEST_PEBBLES else None
 
 
 def _wrong_speed(setup: Setup) -> Iterator[str]:

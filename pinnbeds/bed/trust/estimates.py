@@ -77,9 +77,9 @@ def _with_interval(estimate: Estimate, review: Review, n: int, budget: Budget) -
 
 
 def planned(study: Study, setups: Sequence[Setup]) -> Budget:
-    """The errors, in SI and in the order of ``study.bounds``, that a rig would give. Its readings are not used.
+    """The errors that a rig would give, in SI and in the order of ``study.bounds``.
 
-    Each setup's solution holds the guessed parameters.
+    Each setup's solution holds the guessed parameters. Its readings are not used.
     """
     rig, unknowns = Rig(study, setups), shared_unknowns(study)
     own = dict.fromkeys(u for setup in setups for s in setup.series for u in (s.offset, s.gain) if u)
@@ -95,22 +95,21 @@ def planned(study: Study, setups: Sequence[Setup]) -> Budget:
 
 def own_values(review: Review, names: Sequence[str]) -> dict[str, dict[str, dict[str, float]]]:
     """By parameter and condition: its value if only these were refitted, to that condition's temperatures."""
-    rig, fit, found = review.rig, review.fit, {}  # type: ignore[var-annotated]
+    rig, fit = review.rig, review.fit
     sizes = typical(rig.study, review.values())
+    found: dict[str, dict[str, dict[str, float]]] = {}
     for setup, series, rows in rig.parts:
         acting = [name for name in names if PARAMETERS[name].acts(setup.condition.bed)]
-        if series.kind != "T" or len(rows) <= len(acting) or not acting:
+        if series.kind != "T" or not 0 < len(acting) < len(rows):
             continue
         values = np.array([setup.solution.parameters.get(name, 0.0) for name in acting])
         scales = [value or PARAMETERS[name].scale(sizes) for name, value in zip(acting, values, strict=True)]
-        columns = [
-            fit.slopes[rows, n] / review.slopes[n] * scale
-            if (n := review.sought.get(name)) is not None
-            else rig.by_setup(lambda s: s.changed({name: value + scale / 100}) * 100 if s is setup else None)[
-                rows
-            ]  # noqa: B023
-            for name, value, scale in zip(acting, values, scales, strict=True)
-        ]
+        columns, alone = [], Setup(setup.condition, setup.solution, [series])
+        for name, value, scale in zip(acting, values, scales, strict=True):
+            if (n := review.sought.get(name)) is None:
+                columns.append(alone.changed({name: value + scale / 100}) * 100)
+            else:
+                columns.append(fit.slopes[rows, n] / review.slopes[n] * scale)
         quantity = replace(rig.quantity("T", rows), rows=np.arange(len(rows)))
         own = Assessment(fit.residual[rows], np.column_stack(columns), fit.errors.taken(rows), [quantity])
         for name, value, std in zip(acting, values + own.step * scales, own.budget.std * scales, strict=True):

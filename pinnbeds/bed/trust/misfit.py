@@ -34,7 +34,7 @@ class Diagnosis:
 
     @cached_property
     def _exact(self) -> bool:
-        """Whether simulated data is met as closely as the network can, so that there is nothing to explain."""
+        """Whether simulated data is met as closely as the network can, which leaves nothing to explain."""
         fit = self.review.fit
         misses = [rms(fit.residual[q.rows] / q.scale) for q in fit.quantities if q.name in NAMES]
         return not self.review.rig.measured and max(misses, default=0) < 5 * RESOLUTION

@@ -32,7 +32,8 @@ def held_out(review: Review, unseen: Sequence[Setup]) -> tuple[list[str], np.nda
         name, kind, rows = misses[max(misses)]
         reasons.append(
             f"the fit misses the {NAMES[kind]} of the held-out condition {name} by "
-            f"{rms(fit.residual[rows]):.3g} {KINDS[kind].unit} ({max(misses):.0%}): {Diagnosis(joint).cause(kind)}"
+            f"{rms(fit.residual[rows]):.3g} {KINDS[kind].unit} ({max(misses):.0%}): "
+            + Diagnosis(joint).cause(kind)
         )
     return reasons, (fit.step - seen.step)[:unknowns]
 

@@ -47,7 +47,6 @@ def entries(review: Review, verdict: Verdict) -> dict[str, Any]:
         "rivals": verdict.rivals,
         "own_values": own_values(review, _OF_EACH_CONDITION) if len(study.fitted) > 1 else {},
         "scatter": _scatter(review),
-        "seen": _seen(review),
     }
 
 
@@ -83,20 +82,3 @@ def _scatter(review: Review) -> dict[str, dict[str, Any]]:
         }
         for q in review.fit.quantities
     }
-
-
-def _seen(review: Review) -> dict[str, list[float]]:
-    """The least and greatest of each, in SI, over the fitted conditions."""
-    seen: dict[str, list[float]] = {}
-    for setup in review.rig.setups:
-        condition, bed = setup.condition, setup.condition.bed
-        own = {"temperature": condition.temperatures, "mass_flux": [abs(bed.mass_flux)]}
-        own |= {"width": [bed.width], "length": [bed.length]}
-        if bed.pebble_diameter:
-            viscosities = map(bed.fluid.viscosity, condition.temperatures)
-            own["reynolds"] = [
-                abs(bed.mass_flux) * bed.pebble_diameter / viscosity for viscosity in viscosities
-            ]
-        for name, values in own.items():
-            seen.setdefault(name, []).extend(values)
-    return {name: [float(min(values)), float(max(values))] for name, values in seen.items()}

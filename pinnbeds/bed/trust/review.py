@@ -29,7 +29,7 @@ class Review:
 
     @classmethod
     def of(cls, study: Study, fit: Fit, setups: Sequence[Setup], weighted: Rig | None) -> "Review":
-        """``weighted`` is the rig whose errors weighted the fit. They serve unless an unknown has moved far."""
+        """``weighted`` is the rig whose errors weighted the fit. They serve unless an unknown moved far."""
         rig = Rig(study, setups, weighted.scatter if weighted else fit.misfit.scatter())
         errors = None
         if weighted:

@@ -113,7 +113,7 @@ class Rig:
 
     @cached_property
     def sensors(self) -> tuple[list[str], np.ndarray]:
-        """The sensors' names, and each row's number among them. A row with none has a higher one to itself."""
+        """The sensors' names, and each row's number among them. A row with none gets a higher one."""
         numbers: dict[tuple[str, str], int] = {}
         sensor = self.size + np.arange(self.size)
         for _, series, rows in self.parts:
@@ -227,12 +227,15 @@ class Rig:
     def quantity(self, kind: str, rows: np.ndarray) -> Quantity:
         names, sensor = self.sensors
         stated = all(series.stated for _, series, _ in self.parts if series.kind == kind)
-        if kind == "pressure_drop":  # one gauge
-            sensor = 0 * sensor
+        scale = self.scale[rows]
+        if kind == "pressure_drop":
+            # One gauge. A discrepancy in proportion to its own readings would explain any misfit.
+            model = np.abs([self.setups[n].solution.pressure_drop for n in self.owner[rows]])
+            sensor, scale = 0 * sensor, np.where(model > 0, model, scale)
         return Quantity(
             kind,
             rows,
-            self.scale[rows],
+            scale,
             self._places[rows],
             self._runs[rows],
             sensor[rows] if (sensor[rows] < max(len(names), 1)).all() else None,

@@ -15,7 +15,7 @@ from pinnbeds.bed.trust.review import Review
 from pinnbeds.bed.trust.setup import Setup
 from pinnbeds.bed.unknowns import typical
 from pinnbeds.errors import UntrustedError
-from pinnbeds.inference.assessment import LEVEL, Assessment
+from pinnbeds.inference.assessment import Assessment
 from pinnbeds.inference.suspects import Suspect
 from pinnbeds.physics.norms import rms
 
@@ -61,7 +61,7 @@ def rivals(review: Review, names: Sequence[str]) -> Iterator[Rival]:
             continue
 
         def says(size: float, p: Parameter = parameter, absent: float = absent, step: float = step) -> str:
-            return f"the data want a {p.name} of about {absent + size * step:.2g} {p.unit}".strip() + _remedy(
+            return f"the data want {p.name}, at about {absent + size * step:.2g} {p.unit}".strip() + _remedy(
                 p.name
             )
 
@@ -84,11 +84,11 @@ class Rivalry:
 
     @cached_property
     def _chosen(self) -> tuple[list[Rival], Assessment]:
-        """One at a time, the likeliest of those that are significant and lower some misfit materially."""
+        """One at a time, the likeliest of those that explain the data and lower some misfit materially."""
         fit, chosen = self.review.fit, []
         while left := {r.suspect.name: r for r in self.rivals if all(r is not c for c in chosen)}:
             findings = fit.findings([rival.suspect for rival in left.values()])
-            if not findings or findings[0].p > LEVEL:
+            if not fit.explaining(findings[:1]):
                 break
             freed = fit.freeing(findings[0].suspect.effect / 0.1)
             if min(_remaining(freed, fit).values()) > 1 - MATERIAL:
@@ -112,22 +112,28 @@ class Rivalry:
         steps = self.fit.step[len(self.review.theta) :] / 0.1
         return {rival.suspect.name: float(size) for rival, size in zip(self.wanted, steps, strict=True)}
 
+    def _response(self, rival: Rival) -> np.ndarray:
+        """How far each unknown moves for each unit of the rival's value."""
+        review = self.review
+        return review.slopes * (review.fit.estimator.gain @ rival.suspect.effect) / rival.step
+
     @cached_property
-    def _middle(self) -> float:
-        return float(np.mean([condition.typical_temperature for condition in self.review.rig.study.fitted]))
+    def _pivot(self) -> float | None:
+        """The temperature at which a wanted slope leaves the conductivity as it is. It is compared there."""
+        n, bed = self.review.sought.get("conductivity"), self.review.rig.setups[0].condition.bed
+        for rival in self.wanted if n is not None else ():
+            if rival.suspect.name == "conductivity_slope":
+                return float(bed.reference_temperature - self._response(rival)[n])
+        return None
 
     def _moved(self) -> Iterator[tuple[str, float, float]]:
-        """Each determined unknown's value with the wanted laws, and the standard error of that.
-
-        With a slope, the conductivity that compares with a constant one is that amid the temperatures.
-        """
+        """Each determined unknown's value with the wanted laws, and the standard error of that."""
         review, fit = self.review, self.fit
         for name, n in review.sought.items():
             weights = np.eye(len(fit.step))[n] * review.slopes[n]
             for k, rival in enumerate(self.wanted, len(review.theta)):
                 if (name, rival.suspect.name) == ("conductivity", "conductivity_slope"):
-                    reference = review.rig.setups[0].condition.bed.reference_temperature
-                    weights[k] = rival.step / 0.1 * (self._middle - reference)
+                    weights[k] = -self._response(rival)[n] * rival.step / 0.1
             if not review.weak[n]:
                 value = review.values()[name] + weights @ fit.step - review.slopes[n] * review.fit.step[n]
                 yield name, float(value), float(np.sqrt(weights @ fit.budget.covariance @ weights))
@@ -140,7 +146,7 @@ class Rivalry:
 
     @property
     def _names(self) -> str:
-        return " and ".join(f"a {rival.suspect.name}" for rival in self.wanted)
+        return " and ".join(rival.suspect.name for rival in self.wanted)
 
     def objection(self) -> str | None:
         for name, value, share, std in self._shares():
@@ -157,15 +163,11 @@ class Rivalry:
         kind, left = min(_remaining(self.fit, self.review.fit).items(), key=lambda entry: entry[1])
         moved = [
             f"{name} to about {value:.3g} {PARAMETERS[name].unit}"
-            + (
-                f" at {self._middle:.0f} K"
-                if name == "conductivity" and "conductivity_slope" in self._sizes
-                else ""
-            )
+            + (f" at {self._pivot:.0f} K" if name == "conductivity" and self._pivot else "")
             for name, value, share, _ in self._shares()
-            if share > 0.005
+            if share > MATERIAL / 10
         ]
-        text = f"{self._names} would leave {left:.0%} of the misfit of {kind}"
+        text = f"adding {self._names} to the model would leave {left:.0%} of the misfit of {kind}"
         yield text + (f", and move {' and '.join(moved)}" if moved else "")
 
     @cached_property
@@ -198,7 +200,7 @@ class Rivalry:
         )
 
     def table(self) -> dict[str, dict[str, Any]]:
-        """Each law's value, and the ``shifts`` of the unknowns that go with it. Those of the wanted add up."""
+        """Each law's value, and the ``shifts`` of the unknowns that go with it. Wanted ones add up."""
         review, found = self.review, {}
         for rival in self.rivals:
             name = rival.suspect.name
@@ -207,15 +209,15 @@ class Rivalry:
             size = self._sizes.get(
                 name, self._inertia[1] if self._inertia and name == "forchheimer" else size
             )
-            response = review.slopes * (review.fit.estimator.gain @ rival.suspect.effect)
+            response = self._response(rival)
             found[name] = {
                 "value": rival.absent + size * rival.step,
                 "absent": rival.absent,
                 "std": std and std * rival.step,
                 "unit": rival.parameter.unit,
                 "wanted": name in self._sizes,
-                "shifts": {unknown: size * response[n] for unknown, n in review.sought.items()},
-                "response": {unknown: response[n] / rival.step for unknown, n in review.sought.items()},
+                "shifts": {unknown: size * rival.step * response[n] for unknown, n in review.sought.items()},
+                "response": {unknown: response[n] for unknown, n in review.sought.items()},
             }
         return found
 

@@ -37,6 +37,10 @@ def judge(review: Review, unseen: Sequence[Setup], shift: np.ndarray) -> Verdict
     diagnosis, rig = Diagnosis(review), review.rig
     budget = review.fit.budget.plus(NUMERICAL, np.outer(shift, shift))
     wrong = [*adequacy.hardly_flowing(review)] or [*diagnosis.reasons(), *adequacy.objections(review)]
+    if wrong and "temperatures" in wrong[0] and (thin := adequacy.pebbles_across(rig.setups[0].condition)):
+        wrong[0] += (
+            f"; with only {thin:.2g} pebbles across, flow that bypasses along the wall may be the cause"
+        )
     if rig.measured and not wrong:
         for finding, covariance in doubts(diagnosis.findings):
             name = finding.suspect.name
@@ -86,15 +90,17 @@ def _undetermined(review: Review, found: Mapping[str, Estimate], budget: Budget)
             text = f"the data show only that {limits[0]}" if len(names) == 1 else text
         # The later in the table, the more particular the measurement.
         last = max(names, key=list(PARAMETERS).index)
-        yield f"{text}: {_remedy(review, last, found[last])}, or give {'the value of one' if names[1:] else 'its value'}"
+        given = "the value of one" if names[1:] else "its value"
+        yield f"{text}: {_remedy(last, found[last])}, or give {given}"
 
 
 def _limits(name: str, estimate: Estimate) -> str:
     ends = zip(("at least", "at most"), estimate.interval or (), strict=True)
-    return f"{name} is {' and '.join(f'{s} {v:.3g}' for s, v in ends if v is not None)} {PARAMETERS[name].unit}".strip()
+    limits = " and ".join(f"{side} {end:.3g}" for side, end in ends if end is not None)
+    return f"{name} is {limits} {PARAMETERS[name].unit}".strip()
 
 
-def _remedy(review: Review, name: str, estimate: Estimate) -> str:
+def _remedy(name: str, estimate: Estimate) -> str:
     """More of a measurement is asked for only if no instrument or misfit is what limits it."""
     source = next(iter(estimate.budget), UNMEASURED)
     if source in (UNMEASURED, NUMERICAL):
@@ -116,4 +122,4 @@ def _unchecked(diagnosis: Diagnosis, found: Mapping[str, Estimate]) -> Iterator[
             if source in inputs and source not in seen and error > 0.4 * estimate.std:
                 passed.setdefault(source, []).append(name)
     for source, names in passed.items():
-        yield f"these data cannot check {source}: a mistake in it would pass into {' and '.join(names)} unseen"
+        yield f"these data cannot check {source}: a mistake in it would pass into {' and '.join(names)}"
