@@ -8,12 +8,15 @@ import pandas as pd
 import xarray as xr
 
 from pinnbeds.bed.dataset import bed_dataset, joint_dataset
+from pinnbeds.bed.groups import groups
 from pinnbeds.bed.network import data_terms
 from pinnbeds.bed.observables import KINDS
 from pinnbeds.bed.study import Condition, Study
 from pinnbeds.bed.trust import accuracies, adequacy
 from pinnbeds.bed.trust.substitution import GRID, Substitution
 from pinnbeds.physics.norms import rms
+
+_SHOWN = ("Re", "Pe", "Nu", "Bi")
 
 
 def substituted(
@@ -23,7 +26,11 @@ def substituted(
     each = [_verification(check) for check in checks]
     return {
         "verification": {
-            key: max((own[key] for own in each if key in own), key=_miss) for first in each for key in first
+            key: max((own[key] for own in each if key in own), key=_miss)
+            for key in dict.fromkeys(key for own in each for key in own)
+        },
+        "labels": {
+            key: list(label) for c in study.conditions for key, label in c.observations.labels.items()
         },
         "misfit": {
             kind: {"points": len(error), "rms": rms(error), "unit": KINDS[kind].unit}
@@ -63,6 +70,14 @@ def _headline(checks: list[Substitution], unseen: Sequence[Substitution]) -> Ite
                 yield [f"{label}rms misfit of {kind}", f"{rms(error):.3g} {KINDS[kind].unit}"]
     if (worst := max((_miss(_verification(check)["pressure_drop"]) for check in unseen), default=-1)) >= 0:
         yield ["held out: worst miss of the pressure drop", f"{worst:.1%}"]
+    if len(checks) == 1 and (found := _groups(checks[0])).keys() & _SHOWN:
+        names = [name for name in _SHOWN if found.get(name)]
+        yield [", ".join(names), ", ".join(f"{found[name]:.3g}" for name in names)]
+
+
+def _groups(check: Substitution) -> dict[str, float]:
+    condition = check.condition
+    return groups(condition.bed, check.solution.parameters, condition.typical_temperature)
 
 
 def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
@@ -78,7 +93,7 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
         drop = check.solution.pressure_drop * float(model @ data / (model @ model))
     known = drop is not None or "permeability" in condition.given
     # A few sensors need not be where the bed is hottest.
-    sensors = [c for c in check.of("T") if c.series.samples and c.series.samples.sensor is not None]
+    sensors = [c for c in check.of("T") if c.series.sensor is not None]
     found = {
         "pressure_drop": (check.solution.pressure_drop if known else None, drop, "Pa"),
         "max_temperature": (
@@ -156,9 +171,10 @@ def _observations(check: Substitution) -> pd.DataFrame:
     for c in (c for c in check.comparisons if c.series.kind != "pressure_drop"):
         zero = check.solution.parameters[c.series.offset.name] if c.series.offset else 0.0
         readings = {"data": c.series.value - zero, "model": c.network - zero, "solver": c.solver - zero}
-        parts.append(pd.DataFrame({"kind": c.series.kind, **c.series.points, **readings}))
+        sensor = {} if c.series.sensor is None else {"sensor": c.series.sensor}
+        parts.append(pd.DataFrame({"kind": c.series.kind, **c.series.points, **readings, **sensor}))
     table = pd.concat(parts[1:] or parts, ignore_index=True).assign(condition=check.condition.name)
-    return table.reindex(columns=["condition", "kind", *parts[0]])
+    return table.reindex(columns=list(dict.fromkeys(["condition", "kind", *parts[0], *table])))
 
 
 def _condition_row(check: Substitution) -> dict[str, Any]:
@@ -166,7 +182,8 @@ def _condition_row(check: Substitution) -> dict[str, Any]:
     for name, entry in _verification(check).items():
         row |= {f"{name} {side} ({entry['unit']})": entry[side] for side in ("model", "data")}
     errors = _errors([check], "T")
-    return row | {"T rms error (K)": rms(errors) if len(errors) else None}
+    row["T rms error (K)"] = rms(errors) if len(errors) else None
+    return row | {"mass flux (kg/(m^2 s))": float(check.condition.bed.mass_flux)} | _groups(check)
 
 
 def _errors(checks: Sequence[Substitution], kind: str) -> np.ndarray:

@@ -83,15 +83,15 @@ def test_fit_that_has_not_settled(invert, monkeypatch):
 
 
 def test_a_field_that_is_not_finite_disagrees_with_the_solver():
+    from pinnbeds.bed.trust.discord import in_fields
     from pinnbeds.bed.trust.substitution import GRID, Substitution
-    from pinnbeds.bed.trust.verdict import discord
 
     solver = dict.fromkeys("pT", np.ones(GRID**2))
     scales = SimpleNamespace(temperature_scale=1.0, pressure_drop=1.0)
     sound = Substitution(scales, scales, [], solver, solver)
     broken = replace(sound, network=solver | {"T": np.full(GRID**2, np.nan)})
-    assert not list(discord({}, [sound], 3e-3))
-    assert list(discord({}, [sound, broken], 3e-3))
+    assert not list(in_fields([sound], 3e-3))
+    assert list(in_fields([sound, broken], 3e-3))
 
 
 def test_dead_thermocouple_is_named(invert, tmp_path):

@@ -44,6 +44,10 @@ class Series:
     offset: Unknown | None = None
     gain: Unknown | None = None
 
+    @property
+    def sensor(self) -> np.ndarray | None:
+        return self.samples.sensor if self.samples else None
+
     def reading(self, model: Any, parameters: Parameters) -> Any:
         scaled = model * parameters[self.gain.name] if self.gain else model
         return scaled + parameters[self.offset.name] if self.offset else scaled

@@ -9,6 +9,8 @@ from pinnbeds.bed.trust.substitution import Substitution
 
 REFINE, DISTRUST = 7e-4, 3e-3
 """Disagreements past which the network is refined, and past which the answer is refused."""
+_NEGLIGIBLE = 0.3
+"""In standard errors. A shift this large widens them by 4 %."""
 _DISCORD = "the network and the finite-element solver disagree"
 _REMEDY = "the flow may be too fast for its thin layers to be resolved, or an unknown too faint in the data"
 
@@ -26,7 +28,7 @@ def in_unknowns(review: Review, moves: np.ndarray, allowance: float) -> Iterator
         if (
             not review.weak[n]
             and share > allowance
-            and abs(moves[n]) > 100 * allowance * review.fit.budget.std[n]
+            and abs(moves[n]) > _NEGLIGIBLE * review.fit.budget.std[n]
         ):
             yield f"{_DISCORD}, by {share:.2%} of {name}: {_REMEDY}"
 

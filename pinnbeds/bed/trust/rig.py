@@ -9,8 +9,7 @@ import numpy as np
 from pinnbeds.bed.network.data_terms import Series, end_profiles
 from pinnbeds.bed.study import Study
 from pinnbeds.bed.trust import accuracies
-from pinnbeds.bed.trust.setup import Setup, halves
-from pinnbeds.bed.trust.substitution import solved
+from pinnbeds.bed.trust.setup import ROUGH, Setup, halves, solved
 from pinnbeds.inference.assessment import RESOLUTION
 from pinnbeds.inference.errors import Errors, Source
 from pinnbeds.inference.quantity import Quantity
@@ -19,8 +18,6 @@ from pinnbeds.training.formulation import Group, Unknown
 from pinnbeds.training.levenberg_marquardt import Fit
 
 OFFSETS, POSITIONS, ZERO = "sensor offsets", "sensor positions", "gauge zero"
-_ROUGH = 0.6
-"""The refinement of a mesh that serves only for differences."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +114,7 @@ class Rig:
         numbers: dict[tuple[str, str], int] = {}
         sensor = self.size + np.arange(self.size)
         for _, series, rows in self.parts:
-            if series.samples and (names := series.samples.sensor) is not None:
+            if (names := series.sensor) is not None:
                 distinct, index = np.unique(names, return_inverse=True)
                 own = [numbers.setdefault((series.kind, str(n)), len(numbers)) if n else -1 for n in distinct]
                 sensor[rows] = np.where(names == "", sensor[rows], np.array(own)[index])
@@ -257,7 +254,7 @@ def weighting(study: Study, data: Sequence[Sequence[Series]], fit: Fit) -> Rig |
     if not (accuracies.is_measured(study) or any(accuracies.doubted(c, False) for c in study.fitted)):
         return None
     setups = [
-        Setup(c, solved(c, fit.values, own, _ROUGH), own) for c, own in zip(study.fitted, data, strict=True)
+        Setup(c, solved(c, fit.values, own, ROUGH), own) for c, own in zip(study.fitted, data, strict=True)
     ]
     return Rig(study, setups, fit.misfit.scatter())
 

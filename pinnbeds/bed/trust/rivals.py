@@ -15,7 +15,7 @@ from pinnbeds.bed.trust.review import Review
 from pinnbeds.bed.trust.setup import Setup
 from pinnbeds.bed.unknowns import typical
 from pinnbeds.errors import UntrustedError
-from pinnbeds.inference.assessment import Assessment
+from pinnbeds.inference.assessment import LEVEL, Assessment
 from pinnbeds.inference.suspects import Suspect
 from pinnbeds.physics.norms import rms
 
@@ -53,7 +53,8 @@ def rivals(review: Review, names: Sequence[str]) -> Iterator[Rival]:
         name, absent = parameter.name, parameter.absent(lacking[0].solution.parameters)
 
         def change(setup: Setup) -> np.ndarray | None:
-            return setup.changed({name: absent + step}) if setup in lacking else None  # noqa: B023
+            # A finite step, since the response to a wall resistance is singular at zero.
+            return setup.changed({name: absent + 2 * step}) / 2 if setup in lacking else None  # noqa: B023
 
         try:
             column = rig.by_setup(change)
@@ -84,18 +85,22 @@ class Rivalry:
 
     @cached_property
     def _chosen(self) -> tuple[list[Rival], Assessment]:
-        """One at a time, the likeliest of those that explain the data and lower some misfit materially."""
+        """One at a time, the likeliest of those that are significant and lower some misfit materially.
+
+        A dense field makes any law significant, so together they must do twice as well as that.
+        """
         fit, chosen = self.review.fit, []
         while left := {r.suspect.name: r for r in self.rivals if all(r is not c for c in chosen)}:
             findings = fit.findings([rival.suspect for rival in left.values()])
-            if not fit.explaining(findings[:1]):
+            if not findings or findings[0].p > LEVEL:
                 break
             freed = fit.freeing(findings[0].suspect.effect / 0.1)
             if min(_remaining(freed, fit).values()) > 1 - MATERIAL:
                 break
             fit = freed
             chosen.append(left[findings[0].suspect.name])
-        return chosen, fit
+        enough = min(_remaining(fit, self.review.fit).values()) < 1 - 2 * MATERIAL
+        return (chosen, fit) if enough else ([], self.review.fit)
 
     @property
     def wanted(self) -> list[Rival]:

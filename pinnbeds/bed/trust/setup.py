@@ -6,14 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from pinnbeds.bed.elements.solver import Solution
+from pinnbeds.bed.elements.solver import Solution, solve
 from pinnbeds.bed.model import Bed
-from pinnbeds.bed.network.data_terms import Series
+from pinnbeds.bed.network.data_terms import Series, own
 from pinnbeds.bed.study import Condition
 from pinnbeds.io.stated import Accuracy
 from pinnbeds.training.formulation import Unknown
 
 _NUDGE = 1e-3
+ROUGH = 0.5
+"""The refinement of a mesh that serves only for differences."""
+
+
+def solved(
+    condition: Condition, values: Mapping[str, float], data: Sequence[Series], refinement: float = 1.0
+) -> Solution:
+    """With no network to start from. Zeros and gains that ``values`` lack are at their starts."""
+    starts = {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
+    return solve(condition.bed, condition.given | starts | own(condition, values), refinement)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +33,8 @@ class Setup:
     condition: Condition
     solution: Solution
     series: Sequence[Series]
+    roughly: bool = False
+    """Whether changes are found on a rough mesh of their own."""
     effects: dict[tuple[str, float], np.ndarray] = field(default_factory=dict)
     """Those of inputs found so far, which also serve at slightly different parameters."""
 
@@ -35,7 +47,14 @@ class Setup:
 
     def changed(self, parameters: Mapping[str, float], bed: Bed | None = None) -> np.ndarray:
         """The change in the readings with other values of some parameters, or in a similar bed."""
-        return self.read(self.solution.nearby(bed, {**self.solution.parameters, **parameters})) - self.model
+        base = self._base
+        return self.read(base.solution.nearby(bed, {**self.solution.parameters, **parameters})) - base.model
+
+    @cached_property
+    def _base(self) -> "Setup":
+        if not self.roughly:
+            return self
+        return Setup(self.condition, solved(self.condition, self.solution.parameters, (), ROUGH), self.series)
 
     def effect(self, key: str, accuracy: Accuracy, errors: float = 1.0) -> np.ndarray:
         """The change in the readings if an input were so many standard deviations higher."""

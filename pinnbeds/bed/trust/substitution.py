@@ -1,6 +1,5 @@
 """The parameters substituted into the finite-element model (Wang et al., section 4.1), beside the network."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,10 +7,10 @@ import numpy as np
 
 from pinnbeds.bed.elements.solver import Solution, solve
 from pinnbeds.bed.model import Points
-from pinnbeds.bed.network.data_terms import Series, own, series
+from pinnbeds.bed.network.data_terms import Series, series
 from pinnbeds.bed.observables import mapped
 from pinnbeds.bed.study import Condition
-from pinnbeds.bed.trust.setup import Setup
+from pinnbeds.bed.trust.setup import Setup, solved
 from pinnbeds.physics.norms import rms
 
 GRID = 65
@@ -46,7 +45,8 @@ class Substitution:
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.condition, self.solution, [comparison.series for comparison in self.comparisons])
+        data = [comparison.series for comparison in self.comparisons]
+        return Setup(self.condition, self.solution, data, roughly=len(self.condition.bed.axes) > 1)
 
     def of(self, kind: str) -> list[Comparison]:
         return [comparison for comparison in self.comparisons if comparison.series.kind == kind]
@@ -84,14 +84,6 @@ def substitute(
     if bed.radial and bed.thermal and "x" in bed.axes:
         network["energy_residual"][grid["x"] == 0] = np.nan  # it divides by the radius
     return Substitution(condition, solution, comparisons, network, solver)
-
-
-def solved(
-    condition: Condition, values: Mapping[str, float], data: Sequence[Series], refinement: float = 1.0
-) -> Solution:
-    """With no network to start from. Zeros and gains that ``values`` lack are at their starts."""
-    starts = {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
-    return solve(condition.bed, condition.given | starts | own(condition, values), refinement)
 
 
 def held_out(condition: Condition, values: dict[str, float]) -> Substitution:
