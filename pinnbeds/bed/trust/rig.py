@@ -249,9 +249,13 @@ class Rig:
         return np.column_stack([self.by_setup(lambda setup, u=u: setup.slope(u)) for u in unknowns])  # type: ignore[misc]
 
 
+def is_weighted(study: Study) -> bool:
+    return accuracies.is_measured(study) or any(accuracies.doubted(c, False) for c in study.fitted)
+
+
 def weighting(study: Study, data: Sequence[Sequence[Series]], fit: Fit) -> Rig | None:
     """The rig at a first fit's values, to weight the next. None if no instrument's errors come into it."""
-    if not (accuracies.is_measured(study) or any(accuracies.doubted(c, False) for c in study.fitted)):
+    if not is_weighted(study):
         return None
     setups = [
         Setup(c, solved(c, fit.values, own, ROUGH), own) for c, own in zip(study.fitted, data, strict=True)
