@@ -110,7 +110,7 @@ class Assessment:
             discrepancies = [Discrepancy(quantity, seen, self.left) for quantity in self.quantities]
         for discrepancy in discrepancies:
             budget = budget.plus(DISCREPANCY, discrepancy.covariance(self.left, gain, budget.std**2))
-        return budget.plus(NUMERICAL, np.diag(self.fragility / 2) ** 2)
+        return budget.plus(NUMERICAL, budget.correlation * np.outer(self.fragility, self.fragility) / 4)
 
     @cached_property
     def fragility(self) -> np.ndarray:

@@ -16,7 +16,8 @@ from pinnbeds.inference.estimate import Estimator
 from pinnbeds.inference.quantity import Quantity, cells
 
 _CELLS = 128
-_LENGTHS = (0.0, 0.08, 0.25, 0.8)
+_LENGTHS = (0.06, 0.13, 0.3, 0.7)
+"""As shares of the extent. Over runs, every other one is tried."""
 _SIZES = np.geomspace(1e-4, 1, 24)
 """As shares of the quantity's scale."""
 _CHANCE = 0.9
@@ -50,9 +51,9 @@ class Discrepancy:
         run, site = self.cells.mean(quantity.run)[:, None], self.cells.site
         across, along = [1.0 * (site[:, None] == site)], [np.ones((len(site),) * 2)]
         if np.ptp(places, axis=0).any():
-            across += [_matern(cdist(places, places) / length) for length in _LENGTHS[1:]]
+            across += [_matern(cdist(places, places) / length) for length in _LENGTHS]
         if np.ptp(run):
-            along += [np.eye(len(site)), *(_matern(cdist(run, run) / length) for length in _LENGTHS[1:])]
+            along += [np.eye(len(site)), *(_matern(cdist(run, run) / length) for length in _LENGTHS[1::2])]
         return [a * b for a, b in product(across, along)]
 
     def _log_posterior(self, residuals: np.ndarray) -> np.ndarray:
@@ -98,5 +99,5 @@ class Discrepancy:
 
 
 def _matern(distance: np.ndarray) -> np.ndarray:
-    """The correlation of a field with one derivative (Matern's, of order 3/2)."""
-    return (1 + 3**0.5 * distance) * np.exp(-(3**0.5) * distance)
+    """The correlation of a field with two derivatives (Matern's, of order 5/2)."""
+    return (1 + 5**0.5 * distance + 5 / 3 * distance**2) * np.exp(-(5**0.5) * distance)

@@ -106,4 +106,4 @@ def test_gas_whose_pressure_falls_by_a_tenth(recovers, tmp_path):
     truth = {"permeability": 2e-12, "conductivity": 0.7}
     folder = known_answer(tmp_path, case(BLANKET, fluid__pressure_at="outlet"), truth, count=500)
     found = recovers(folder, truth, 0.06, fluid__pressure_at=None).summary["parameters"]["permeability"]
-    assert 0.5 * found["std"] < abs(found["value"] - 2e-12) < 2.1 * found["std"]
+    assert abs(found["value"] - 2e-12) < 2.1 * found["std"] < 0.07 * 2e-12

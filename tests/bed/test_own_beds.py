@@ -22,11 +22,16 @@ def test_tube_from_the_bessel_series(recovers, tmp_path, along):
 
 
 def test_stated_accuracy_scales_the_errors(recovers, tmp_path):
-    folder = write(tmp_path, case(TUBE), HEAT, thermocouples(0.0, 0))
+    exact = case(
+        TUBE,
+        inlet={"velocity": "0.6 m/s +- 0", "temperature": "293 K +- 0"},
+        walls__outer__ambient="373 K +- 0",
+    )
+    folder = write(tmp_path, exact, HEAT, thermocouples(0.0, 0))
     errors = [
-        recovers(folder, HEAT, 1e-3, data__accuracy={"T": accuracy}).summary["parameters"]["conductivity"][
-            "std"
-        ]
+        recovers(folder, HEAT, 1e-3, data__accuracy={"T": accuracy, "position": "0 mm"}).summary[
+            "parameters"
+        ]["conductivity"]["std"]
         for accuracy in ("0.5 K", "1 degC")
     ]
     assert errors[1] / errors[0] == pytest.approx(2, rel=0.01)
@@ -148,4 +153,4 @@ def test_laboratory_example_brackets_the_values_it_was_simulated_with(invert):
     assert summary["converged"]
     for name, value in {"permeability": 8.6e-9, "conductivity": 0.55, "wall_coefficient": 95.0}.items():
         found = summary["parameters"][name]
-        assert abs(found["value"] - value) < 2.5 * found["std"] < 0.06 * value
+        assert abs(found["value"] - value) < found["std"] < 0.1 * value

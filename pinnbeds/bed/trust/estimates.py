@@ -62,7 +62,12 @@ def _with_interval(estimate: Estimate, review: Review, n: int, budget: Budget) -
     room = review.room[:, sought]
     try:
         ends = profile_interval(
-            residuals, 0 * room[0], sought.index(n), covariance[np.ix_(sought, sought)], room, widening
+            residuals,
+            np.zeros(len(sought)),
+            sought.index(n),
+            covariance[np.ix_(sought, sought)],
+            room,
+            widening,
         )
     except UntrustedError:
         return estimate

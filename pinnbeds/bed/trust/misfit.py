@@ -108,10 +108,10 @@ class Diagnosis:
         return self._tested.findings(self._everything)
 
     def _kind(self, finding: Finding) -> str:
-        """That whose misfit it explains most."""
+        """That in which its effect shows most, of those that are judged."""
         fit = self.review.fit
-        white = fit.errors.whiten(fit.estimator.left(finding.effect(len(fit.residual))))
-        return max(fit.quantities, key=lambda q: np.sum(white[q.rows] ** 2)).name
+        shown = fit.estimator.left(finding.effect(len(fit.residual)))
+        return max(fit.quantities, key=lambda q: rms(shown[q.rows] / q.scale) * (q.name in NAMES)).name
 
     @cached_property
     def _mistake(self) -> Finding | None:

@@ -38,17 +38,24 @@ class Setup:
     effects: dict[tuple[str, float], np.ndarray] = field(default_factory=dict)
     """Those of inputs found so far, which also serve at slightly different parameters."""
 
-    def read(self, solution: Solution) -> np.ndarray:
-        return np.concatenate([s.read(solution) for s in self.series])
-
     @cached_property
     def model(self) -> np.ndarray:
-        return self.read(self.solution)
+        return np.concatenate([s.read(self.solution) for s in self.series])
 
     def changed(self, parameters: Mapping[str, float], bed: Bed | None = None) -> np.ndarray:
         """The change in the readings with other values of some parameters, or in a similar bed."""
         base = self._base
-        return self.read(base.solution.nearby(bed, {**self.solution.parameters, **parameters})) - base.model
+        return (
+            self._judged(base.solution.nearby(bed, {**self.solution.parameters, **parameters})) - base._here
+        )
+
+    def _judged(self, solution: Solution) -> np.ndarray:
+        """Velocities are left out: they may be superficial or interstitial, so they cannot check the flow."""
+        return np.concatenate([0 * s.value if s.kind in "uv" else s.read(solution) for s in self.series])
+
+    @cached_property
+    def _here(self) -> np.ndarray:
+        return self._judged(self.solution)
 
     @cached_property
     def _base(self) -> "Setup":

@@ -87,7 +87,8 @@ def _undetermined(review: Review, found: Mapping[str, Estimate], budget: Budget)
         names = [review.unknowns[n].name for n in group]
         text = inseparable({name: found[name].value for name in names}, relative[np.ix_(group, group)])
         if limits := [_limits(name, found[name]) for name in names if found[name].interval]:
-            text = f"the data show only that {limits[0]}" if len(names) == 1 else text
+            shown = f"show only that {', and that '.join(limits)}"
+            text = f"{text.partition(' (')[0]} (they {shown})" if names[1:] else f"the data {shown}"
         # The later in the table, the more particular the measurement.
         last = max(names, key=list(PARAMETERS).index)
         given = "the value of one" if names[1:] else "its value"
