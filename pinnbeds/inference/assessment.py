@@ -183,7 +183,7 @@ class Assessment:
             return []
         effects = np.column_stack([0 * self.left, *(alarm.effect(len(self.left)) for alarm in alarms)])
         residuals = self.estimator.left(self.residual[:, None] + effects)
-        before, *after = sum(discrepancy.log_evidence(residuals) for discrepancy in self._discrepancies)
+        before, *after = np.sum([one.log_evidence(residuals) for one in self._discrepancies], axis=0)
         chances = chdtrc(1, 2 * np.maximum(np.array(after) - before, 0))
         return [alarm for alarm, p in zip(alarms, chances, strict=True) if p * alarm.among < FALSE_ALARMS]
 

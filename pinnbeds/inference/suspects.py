@@ -74,7 +74,7 @@ def examine(suspects: Sequence[Suspect], residual: np.ndarray, estimator: Estima
     score = -(columns.T @ errors.whiten_transposed(errors.whiten(estimator.left(residual))))
     shifts, members = estimator.gain @ columns, Counter(s.family for s in suspects)
     found = []
-    for n in np.flatnonzero(precision > np.maximum(1e-4 * whole, 1e-8)):
+    for n in np.flatnonzero(precision > np.maximum(1e-4 * whole, 1e-8)).tolist():
         suspect, std = suspects[n], precision[n] ** -0.5
         size = max(score[n], 0 if suspect.positive else -np.inf) * std**2
         z, count = abs(size) / std, members[suspect.family] * len(members)

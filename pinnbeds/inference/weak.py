@@ -94,4 +94,5 @@ def inseparable(values: Mapping[str, float], relative: np.ndarray) -> str:
         if power
     )
     value = np.prod(np.array(list(values.values())) ** powers)
-    return f"{text} (near the fit they fix only {product[3:]}, at {value:.3g} +- {100 * error:.2g} % in SI units)"
+    size = f"{value:.3g} +- {100 * error:.2g} % in SI units"
+    return f"{text} (near the fit they fix only {product[3:]}, at {size})"

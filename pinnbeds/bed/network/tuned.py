@@ -71,8 +71,8 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         if resolution == _FINE[0]:
             rig = weighting(study, full, fit)
         if last or rig:
-            before, fit = fit, levenberg_marquardt(models, RIGID, callback=report, whiten=rig and rig.whiten)
-            fit = replace(fit, history=before.history + fit.history)
+            rigid = levenberg_marquardt(models, RIGID, callback=report, whiten=rig.whiten if rig else None)
+            fit = replace(rigid, history=fit.history + rigid.history)
         trained = [
             Trained(layout, m.formulation.network, m.weights, c.given | own(c, fit.values))
             for c, layout, m in zip(conditions, layouts, models, strict=True)

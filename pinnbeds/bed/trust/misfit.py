@@ -63,7 +63,8 @@ class Diagnosis:
     @cached_property
     def _faults(self) -> dict[str, str]:
         """For each kind that the model does not fit, a sentence that says so."""
-        fit, found = self.review.fit, {}
+        fit = self.review.fit
+        found: dict[str, str] = {}
         for kind, rows in self.gross():
             found.setdefault(kind, self.missing(kind, rows))
         for quantity in fit.beyond_stated():

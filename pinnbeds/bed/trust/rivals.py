@@ -89,7 +89,8 @@ class Rivalry:
 
         A dense field makes any law significant, so together they must do twice as well as that.
         """
-        fit, chosen = self.review.fit, []
+        fit = self.review.fit
+        chosen: list[Rival] = []
         while left := {r.suspect.name: r for r in self.rivals if all(r is not c for c in chosen)}:
             findings = fit.findings([rival.suspect for rival in left.values()])
             if not findings or findings[0].p > LEVEL:

@@ -51,7 +51,8 @@ def judge(review: Review, unseen: Sequence[Setup], shift: np.ndarray) -> Verdict
     budget = budget.plus("held-out conditions", np.outer(move, move))
     found = estimates(review, budget, profiled=not wrong)
 
-    rivalry, notes = diagnosis.rivalry, []
+    rivalry = diagnosis.rivalry
+    notes: list[str] = []
     omitted = [] if wrong else [reason for reason in [rivalry.objection()] if reason]
     if (inertia := rivalry.inertia()) and inertia[0] > MATERIAL / 10:
         (omitted if inertia[0] > MATERIAL else notes).append(inertia[1])
