@@ -135,9 +135,10 @@ def _readings(unit: str) -> list[str]:
 def _parsed(unit: str) -> list[Any]:
     found = []
     for reading in _readings(unit) if _UNIT.fullmatch(unit) else []:
+        registry = _registry()
         try:
-            parsed = _registry().parse_units(reading)
-            _registry().get_base_units(parsed)  # a product with decibels fails only here
+            parsed = registry.parse_units(reading)
+            registry.get_base_units(parsed)  # a product with decibels fails only here
             found.append(parsed)
         except Exception:  # pint's parser raises a dozen unrelated types
             continue

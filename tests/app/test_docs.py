@@ -25,7 +25,9 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WHOLLY_RUN = {"commands.md", "install.md", "results.md", "sweeps.md"}
 """Pages whose Python runs too, and whose quick commands may not lack an input."""
-SLOW = re.compile(r"simulate (pores|channel)|compare|features|channel_(case|steady)|--scheduler|paper|blanket_joint")
+SLOW = re.compile(
+    r"simulate (pores|channel)|compare|features|channel_(case|steady)|--scheduler|paper|blanket_joint"
+)
 SCHEMAS = BedCase, ChannelCase, ChannelSimulation
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

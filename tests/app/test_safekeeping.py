@@ -55,7 +55,14 @@ from pinnbeds.cli import main
 resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 main(["run", sys.argv[1], "--set", "gain=2"])
 """
-    ended = subprocess.run([sys.executable, "-c", PREAMBLE + script, case], capture_output=True, text=True)
+    command = [
+        sys.executable,
+        "-B",
+        "-c",
+        PREAMBLE + script,
+        case,
+    ]  # the limit would cut bytecode files short
+    ended = subprocess.run(command, capture_output=True, text=True)
     assert ended.returncode == 2
     assert ended.stderr.splitlines()[-1].endswith("choose another --out") and "Traceback" not in ended.stderr
     assert slope(case) == 3
