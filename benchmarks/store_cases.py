@@ -4,7 +4,7 @@ The answers are analytic, or come from finite volumes: a method of lines, third-
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -94,7 +94,10 @@ class Store:
             )
             return found
 
-        state, rows = np.full(2 * cells, self.ambient), [np.full(len(y), self.ambient)] * int(times[0] == 0)
+        state, rows = (
+            np.full(2 * cells, self.ambient),
+            [np.full(cells + 1, self.ambient)] * int(times[0] == 0),
+        )
         for start, end in zip(self.breaks, self.breaks[1:], strict=False):
             wanted = times[(times > start) & (times <= end)]
             steps = np.r_[start, wanted, end]
@@ -103,14 +106,9 @@ class Store:
             states = scipy.integrate.odeint(
                 inside, state, steps, tfirst=True, ml=4, mu=4, rtol=tolerance, atol=tolerance, mxstep=10**6
             )
-            on_faces = np.array(
-                [faces(t - 1e-9, own[::2]) for t, own in zip(wanted, states[1:], strict=False)]
-            )
-            rows += [
-                *scipy.interpolate.CubicSpline(np.linspace(0, self.length, cells + 1), on_faces, axis=1)(y)
-            ]
+            rows += [faces(t - 1e-9, own[::2]) for t, own in zip(wanted, states[1:], strict=False)]
             state = states[-1]
-        return np.array(rows)
+        return scipy.interpolate.CubicSpline(np.linspace(0, self.length, cells + 1), rows, axis=1)(y)
 
     def case(self, **sections):
         """As a case for pinnbeds, with the inlet's temperature from the log."""
@@ -149,3 +147,21 @@ def logged(times, temperatures, heights=HEIGHTS, **histories):
         "file": pd.DataFrame({"Time (s)": times} | histories | columns),
         "sensors": pd.DataFrame({"sensor": names, "z (m)": heights}),
     }
+
+
+def noisy_rig(seed, interval=60.0, noise=0.1, store=None):
+    """The case of a rig whose flow, temperatures, sensors and positions are off by what it states."""
+    rng, store = np.random.default_rng(seed), store or Store()
+    flow, inlet, room = 1 + rng.normal(0, 0.01), rng.normal(0, 0.3), rng.normal(0, 1)
+    offsets, moves = rng.normal(0, 0.3, len(HEIGHTS)), rng.normal(0, 1e-3, len(HEIGHTS))
+    times = np.arange(0, store.breaks[-1] + 1, interval)
+    true = replace(store, flux=lambda t: flow * store.flux(t), ambient=store.ambient + room)
+    T = true.solve(HEIGHTS + moves, times) + offsets + rng.normal(0, noise, (len(times), len(HEIGHTS)))
+    logs = {"Inlet (K)": store.inlet(times) + inlet + rng.normal(0, noise, len(times))}
+    return store.case(
+        inlet={
+            "mass_flux": "0.3 kg/(m^2 s) +- 1 %",
+            "temperature": {"column": "Inlet (K)", "accuracy": "0.3 K"},
+        },
+        data=logged(times, T, **logs) | {"accuracy": {"T": "0.3 K", "position": "1 mm"}},
+    )

@@ -6,6 +6,7 @@ from pinnbeds.bed.case import END_NAMES, WALL_NAMES
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.model import Wall
 from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.transient.description import described
 from pinnbeds.bed.trust import accuracies
 
 
@@ -18,6 +19,8 @@ def describe(study: Study) -> Iterator[tuple[str, str]]:
         lines = dict(_setting(condition))
         yield from ((label, text) for label, text in lines.items() if shown.get(label) != text)
         yield from condition.observations.description
+        if condition.settings.initial:
+            yield from described(condition, study)
         shown = lines
     yield (
         "data",

@@ -12,6 +12,8 @@ from pinnbeds.bed import summary
 from pinnbeds.bed.network import paper, tuned
 from pinnbeds.bed.network.data_terms import series
 from pinnbeds.bed.study import Study
+from pinnbeds.bed.transient.inversion import inversions as marched_inversions
+from pinnbeds.bed.transient.verdict import amended
 from pinnbeds.bed.trust import adequacy, discord, record
 from pinnbeds.bed.trust.misfit import Diagnosis
 from pinnbeds.bed.trust.review import Review
@@ -55,10 +57,11 @@ class _Outcome:
 
 
 def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
-    for inversion in tuned.inversions(study, seed, progress):
+    steady = study.conditions[0].settings.initial is None
+    for inversion in (tuned.inversions if steady else marched_inversions)(study, seed, progress):
         progress("substituting into the finite-element model")
         checks = [
-            substitute(condition, trained, data, trained.layout.resolution)
+            substitute(condition, trained, data, inversion.resolution)
             for condition, trained, data in zip(study.fitted, inversion.trained, inversion.data, strict=True)
         ]
         review = Review.of(study, inversion.fit, [check.setup for check in checks], inversion.rig)
@@ -72,6 +75,7 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
     progress("testing the fit")
     unseen = [held_out(condition, review.values()) for condition in study.conditions if condition.held_out]
     verdict = judge(review, [check.setup for check in unseen], shift)
+    verdict, further = (verdict, {}) if steady else amended(verdict, review)
     apart = [
         *discord.in_unknowns(review, shift, discord.DISTRUST),
         *discord.in_fields(checks, discord.DISTRUST),
@@ -87,7 +91,7 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
         verdict.reasons or [*inversion.fit.reasons] or apart,
         history.rename_axis("step").reset_index(),
         model,
-        record.entries(review, verdict),
+        record.entries(review, verdict) | further,
         unseen,
         verdict.notes,
     )

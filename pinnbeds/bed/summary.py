@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pinnbeds.bed.dataset import bed_dataset, joint_dataset
+from pinnbeds.bed.dataset import joint_dataset
+from pinnbeds.bed.forward import field_dataset
 from pinnbeds.bed.groups import groups
 from pinnbeds.bed.network import data_terms
 from pinnbeds.bed.observables import KINDS
 from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.transient.initial import recorded
 from pinnbeds.bed.trust import accuracies, adequacy
 from pinnbeds.bed.trust.substitution import GRID, Substitution
 from pinnbeds.physics.norms import rms
@@ -54,6 +56,7 @@ def substituted(
                 "pressure_excess": c.bed.pressure_excess,
                 "reference_temperature": c.bed.reference_temperature,
             }
+            | recorded(c.bed, c.observations)
             for c in study.fitted
         },
     }
@@ -90,7 +93,7 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
             np.concatenate([v - v.mean() for v in values])
             for values in zip(*((c.solver, c.series.value) for c in pressures), strict=True)
         )
-        drop = check.solution.pressure_drop * float(model @ data / (model @ model))
+        drop = (check.solution.pressure_drop or 0.0) * float(model @ data / (model @ model))
     known = drop is not None or "permeability" in condition.given
     # A few sensors need not be where the bed is hottest.
     sensors = [c for c in check.of("T") if c.series.sensor is not None]
@@ -152,7 +155,7 @@ def _notes(condition: Condition, study: Study) -> Iterator[str]:
 
 def fields(checks: list[Substitution]) -> xr.Dataset:
     sets = [
-        bed_dataset(c.condition.bed, GRID, c.network | {f"{k}_solver": v for k, v in c.solver.items()})
+        field_dataset(c.solution, GRID, c.network | {f"{k}_solver": v for k, v in c.solver.items()})
         for c in checks
     ]
     return sets[0] if len(sets) == 1 else joint_dataset(sets, [c.condition.name for c in checks])

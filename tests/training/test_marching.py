@@ -58,11 +58,11 @@ def test_the_error_falls_as_the_fourth_power_of_the_slabs_length():
     assert 12 < coarse / fine < 20
 
 
-def test_equal_slabs_and_all_slopes_share_two_factorisations(monkeypatch):
-    calls, factor = [], slab.zgetrf
-    monkeypatch.setattr(slab, "zgetrf", lambda *args, **options: calls.append(1) or factor(*args, **options))
-    march(diffusion(), {"k": 0.1 + NUDGE * np.arange(3)}, edges=np.linspace(0, 1, 101))
-    assert len(calls) == 2
+def test_all_slabs_and_slopes_of_a_linear_equation_share_one_factorisation(monkeypatch):
+    calls, factor = [], slab.hessenberg
+    monkeypatch.setattr(slab, "hessenberg", lambda *a, **options: calls.append(1) or factor(*a, **options))
+    march(diffusion(), {"k": 0.1 + NUDGE * np.arange(3)}, edges=np.linspace(0, 1, 101) ** 2)
+    assert len(calls) == 1
 
 
 def test_a_nonlinear_equation_is_followed_until_it_blows_up():

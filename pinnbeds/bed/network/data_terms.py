@@ -91,7 +91,7 @@ def series(condition: Condition) -> Iterator[Series]:
         group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
         whole = Series(
             kind,
-            {"x": samples.x, "y": samples.y},
+            {"x": samples.x, "y": samples.y} | ({} if samples.t is None else {"t": samples.t}),
             samples.value,
             np.sqrt(samples.weight) / nominal,
             group,

@@ -1,6 +1,6 @@
 """The default method: a coarse network finds the unknowns, and one fitted to them sharpens them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from pinnbeds.bed.network.formulate import formulate
 from pinnbeds.bed.network.layout import Layout
 from pinnbeds.bed.network.trained import Trained
 from pinnbeds.bed.study import Condition, Study
+from pinnbeds.bed.transient.trained import Marched
 from pinnbeds.bed.trust.rig import Rig, is_weighted, weighting
 from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.progress import Progress
@@ -27,11 +28,12 @@ _MOST_ROWS = 60_000
 @dataclass(frozen=True)
 class Inversion:
     fit: Fit
-    trained: list[Trained]
+    trained: Sequence[Trained | Marched]
     data: list[list[Series]]
     """Like ``trained``, for each fitted condition."""
     rig: Rig | None
     """Whose errors weighted the fit, if any did."""
+    resolution: float
 
 
 def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversion]:
@@ -40,7 +42,7 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
     shared = shared_unknowns(study)
     full = [[s.thinned(_MOST_ROWS // len(conditions)) for s in series(c)] for c in conditions]
     last: Inversion | None = None
-    rig = None
+    rig, trained = None, list[Trained]()
 
     def report(row: dict[str, float]) -> None:
         values = ", ".join(f"{u.name} {row[u.name]:.4g}" for u in shared)
@@ -62,7 +64,7 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         variables = new_variables(unknowns, {u.name: u.theta(found[u.name]) for u in unknowns if found})
         models = [Model(formulation, variables) for formulation in formulations]
         if last:
-            for model, old in zip(models, last.trained, strict=True):
+            for model, old in zip(models, trained, strict=True):
                 model.weights = _carried(old, model.formulation)
             fit = last.fit
         else:
@@ -77,7 +79,7 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
             Trained(layout, m.formulation.network, m.weights, c.given | own(c, fit.values))
             for c, layout, m in zip(conditions, layouts, models, strict=True)
         ]
-        last = Inversion(fit, trained, data, rig)
+        last = Inversion(fit, trained, data, rig, resolution)
         if resolution != _COARSE:
             yield last
 

@@ -11,7 +11,7 @@ from pinnbeds.bed.model import Bed, Points
 from pinnbeds.bed.readings.observations import Observations
 from pinnbeds.io.case import Case
 
-_MOST_ERRORS = 64
+_MOST_ERRORS, _MOST_DOUBTS = 64, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,36 +23,49 @@ class FirstReadings:
     extents: dict[str, float]
     """The bed's size along each axis."""
     sensors: tuple[str, ...]
-    straight: bool = False
-    """Join the readings by straight lines instead: the difference is the doubt between them."""
+    doubted: np.ndarray | None = None
+    """Near each reading, the share of the way to another likely field: one that is straight, and goes on."""
 
     @cached_property
     def _axes(self) -> list[str]:
         return [axis for axis, where in self.points.items() if np.ptp(where) > 1e-3 * self.extents[axis]]
 
     def _scaled(self, points: Points) -> np.ndarray:
-        own = self.points
-        clipped = [np.clip(points[a], own[a].min(), own[a].max()) / self.extents[a] for a in self._axes]
-        return np.stack(np.broadcast_arrays(*clipped), axis=-1)
+        return np.stack(np.broadcast_arrays(*(points[a] / self.extents[a] for a in self._axes)), axis=-1)
 
-    @cached_property
-    def _between(self) -> Any:
+    def _through(self, values: np.ndarray, at: np.ndarray, smooth: bool = False) -> np.ndarray:
         from scipy.interpolate import PchipInterpolator, RBFInterpolator
 
         places, which = np.unique(self._scaled(self.points).round(9), axis=0, return_inverse=True)
-        values = np.bincount(which.ravel(), self.values) / np.bincount(which.ravel())
-        flat = np.linalg.matrix_rank(places - places[0], tol=1e-3) < len(self._axes)
-        if self.straight or flat:
-            return RBFInterpolator(places, values, kernel="linear", neighbors=_neighbours(places))
-        if len(self._axes) > 1:
-            return RBFInterpolator(places, values, neighbors=_neighbours(places))
-        return PchipInterpolator(places[:, 0], values)
+        means = np.bincount(which.ravel(), values) / np.bincount(which.ravel())
+        if len(self._axes) == 1:
+            line = places[:, 0]
+            return PchipInterpolator(line, means)(at[:, 0]) if smooth else np.interp(at[:, 0], line, means)
+        spread = np.linalg.matrix_rank(places - places[0], tol=1e-3) == len(self._axes)
+        # A whole simulated field is too much for one linear system.
+        neighbours = 60 if len(places) > 2000 else None
+        kernel = "thin_plate_spline" if smooth and spread else "linear"
+        return RBFInterpolator(places, means, neighbours, kernel=kernel)(at)
 
     def __call__(self, points: Points) -> Any:
         if not self._axes:
             return float(self.values.mean())
-        scaled = self._scaled(points)
-        return self._between(scaled.reshape(-1, len(self._axes))).reshape(scaled.shape[:-1])
+        scaled, own = self._scaled(points), self._scaled(self.points)
+        at, box = scaled.reshape(-1, len(self._axes)), (own.min(axis=0), own.max(axis=0))
+        near = np.clip(at, *box)
+        found = self._through(self.values, near, smooth=True)
+        if self.doubted is not None:
+            mirrored = np.clip(2 * near - at, *box)
+            other = 2 * self._through(self.values, near) - self._through(self.values, mirrored)
+            found += self._through(self.doubted, near) * (other - found)
+        return found.reshape(scaled.shape[:-1])
+
+    def doubts(self) -> Iterator["FirstReadings"]:
+        """The state if it were otherwise between and beyond the readings, in one part after another."""
+        if self._axes:
+            order = np.lexsort(self._scaled(self.points).T)
+            for part in np.array_split(order, min(len(order), _MOST_DOUBTS)):
+                yield replace(self, doubted=1.0 * np.isin(np.arange(len(order)), part))
 
     def errors(self, accuracy: np.ndarray | float) -> Iterator[tuple[str, "FirstReadings"]]:
         """The state if one reading after another were ``accuracy`` higher, with its sensor's name.
@@ -129,8 +142,3 @@ def _first_scan(t: np.ndarray, sensor: np.ndarray | None) -> np.ndarray:
     order = np.argsort(t, kind="stable")
     again = np.setdiff1d(np.arange(len(t)), np.unique(sensor[order], return_index=True)[1])
     return (t == t.min()) | (t < t[order[again[0]]] if len(again) else False)
-
-
-def _neighbours(places: np.ndarray) -> int | None:
-    """A whole simulated field is too much for one linear system."""
-    return 200 if len(places) > 2000 else None

@@ -1,7 +1,7 @@
 """A finished fit, joined to the error model of its rig."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +30,7 @@ class Review:
     @classmethod
     def of(cls, study: Study, fit: Fit, setups: Sequence[Setup], weighted: Rig | None) -> "Review":
         """``weighted`` is the rig whose errors weighted the fit. They serve unless an unknown moved far."""
-        rig = Rig(study, setups, weighted.scatter if weighted else fit.misfit.scatter())
+        rig = replace(weighted, setups=setups) if weighted else Rig(study, setups, fit.misfit.scatter())
         errors = None
         if weighted:
             before = weighted.setups[0].solution.parameters

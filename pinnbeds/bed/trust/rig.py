@@ -8,6 +8,7 @@ import numpy as np
 
 from pinnbeds.bed.network.data_terms import Series, end_profiles
 from pinnbeds.bed.study import Study
+from pinnbeds.bed.transient.errors import with_first_readings
 from pinnbeds.bed.trust import accuracies
 from pinnbeds.bed.trust.setup import ROUGH, Setup, halves, solved
 from pinnbeds.inference.assessment import RESOLUTION
@@ -28,6 +29,8 @@ class Rig:
     setups: Sequence[Setup]
     scatter: Mapping[Group, float] = field(default_factory=dict)
     """What a fit left. It stands for the accuracy of readings that have none."""
+    unexplained: float = 0.0
+    """The scatter, in K, of temperatures that are far worse than their assumed accuracy."""
 
     @cached_property
     def measured(self) -> bool:
@@ -144,11 +147,20 @@ class Rig:
         again = np.hypot(own, self._offsets * (np.bincount(sensor)[sensor] > 1))
         unknown, floor = np.isnan(self.accuracy), RESOLUTION * self.scale
         noise = np.where(unknown, np.maximum(scatter, least), np.maximum(again, floor))
+        noise = np.maximum(noise, self.by_series(lambda _, series: self.unexplained * (not series.stated)))
         return noise, np.where(unknown, least, own)
 
     @cached_property
     def errors(self) -> Errors:
-        sources = [*self._of_inputs(), *self._of_gauge(), Source.of(OFFSETS, self._offsets, self.sensors[1])]
+        offsets, owners = (
+            Source.of(OFFSETS, self._offsets, self.sensors[1]),
+            self.sensors[1][self._offsets > 0],
+        )
+        sources = [
+            *self._of_inputs(),
+            *self._of_gauge(),
+            *with_first_readings(self, offsets, np.unique(owners)),
+        ]
         if any(column.any() for column in self.displacements):
             places = np.column_stack([self.sensors[1], self.points["x"], self.points["y"]])
             place = np.unique(places, axis=0, return_inverse=True)[1]

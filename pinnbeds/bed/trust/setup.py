@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pinnbeds.bed.elements.solver import Solution, solve
+from pinnbeds.bed.forward import Solution, solve
 from pinnbeds.bed.model import Bed
 from pinnbeds.bed.network.data_terms import Series, own
 from pinnbeds.bed.study import Condition
@@ -23,7 +23,9 @@ def solved(
 ) -> Solution:
     """With no network to start from. Zeros and gains that ``values`` lack are at their starts."""
     starts = {u.name: u.start for s in data for u in (s.offset, s.gain) if u}
-    return solve(condition.bed, condition.given | starts | own(condition, values), refinement)
+    return solve(
+        condition.bed, condition.given | starts | own(condition, values), refinement, rough=refinement < 1
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,12 @@ from typing import Protocol
 
 import numpy as np
 
-from pinnbeds.bed.elements.solver import Solution, solve
+from pinnbeds.bed.forward import Solution, field_grid, solve
 from pinnbeds.bed.model import Points
 from pinnbeds.bed.network.data_terms import Series, series
 from pinnbeds.bed.observables import mapped
 from pinnbeds.bed.study import Condition
+from pinnbeds.bed.transient import solution as transient
 from pinnbeds.bed.trust.setup import Setup, solved
 from pinnbeds.physics.norms import rms
 
@@ -41,7 +42,7 @@ class Substitution:
     comparisons: list[Comparison]
     network: dict[str, np.ndarray]
     solver: dict[str, np.ndarray]
-    """Like ``network``, fields on ``bed.grid(GRID)``, flattened from shape (y, x)."""
+    """Like ``network``, fields on ``field_grid(bed, GRID)``."""
 
     @property
     def setup(self) -> Setup:
@@ -57,6 +58,11 @@ class Substitution:
 
         The grid's rim is left out, since the temperature has no single value in its corners.
         """
+        if self.solution.pressure_drop is None:
+            return (
+                transient.disagreement(self.solution.bed, self.network["T"] - self.solver["T"])
+                / self.condition.temperature_scale
+            )
         ranges = {"p": self.solution.pressure_drop, "T": self.condition.temperature_scale}
         gaps = [
             (self.network[k] - self.solver[k]).reshape(GRID, GRID)[1:-1, 1:-1] / ranges[k]
@@ -78,8 +84,11 @@ def substitute(
         Comparison(s, s.reading(fields.at(s.points, s.kind)[s.kind], parameters), s.read(solution))
         for s in data
     ]
-    grid, kinds = bed.grid(GRID), mapped(bed, parameters)
+    grid, kinds = field_grid(bed, GRID), mapped(bed, parameters)
     solver = {kind: solution.at(grid, kind) for kind in kinds if kind in ("p", "T")}
+    if "t" in grid:
+        network = fields.at(grid, *(kind for kind in kinds if kind.startswith("T")))
+        return Substitution(condition, solution, comparisons, network, solver)
     network = fields.at(grid, *kinds, *["energy_residual"] * bed.thermal)
     if bed.radial and bed.thermal and "x" in bed.axes:
         network["energy_residual"][grid["x"] == 0] = np.nan  # it divides by the radius

@@ -11,7 +11,7 @@ die out within it, and do not ring.
 
 Where the residuals' slopes by the rates, ``M``, and by the weights, ``K``, are the same at all four times,
 Newton's matrix is ``D / h (x) M + I (x) K``. In the eigenvectors of ``D`` it falls apart into
-``e M / h + K`` for each eigenvalue ``e``: two complex pairs, so two factorisations a quarter of its size.
+``e M / h + K`` for each eigenvalue ``e``: two complex pairs, so two systems a quarter of its size.
 """
 
 import math
@@ -21,7 +21,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from scipy.linalg.lapack import dgesv, zgetrf, zgetrs
+from scipy.linalg import hessenberg
+from scipy.linalg.lapack import dgesv, zgbtrf, zgbtrs
 
 from pinnbeds.physics.jet import Jet, Order
 from pinnbeds.training.marching.units import FIRST, LAST, NODES, SHARES, TIME, Face, Rule, Space, tabulated
@@ -135,22 +136,39 @@ class Slab:
 
 
 class Newton:
-    """Newton's matrix as one slab had it on average, factorised once for each length of slab."""
+    """Newton's matrix as one slab had it on average, factorised once for slabs of every length.
+
+    With ``B = s M + K`` at any one shift ``s``, ``z M + K = B (I + (z - s) B^-1 M)``. Rotating ``B^-1 M``
+    into Hessenberg's form, triangular but for one diagonal, leaves next to nothing to do for each ``z``.
+    """
 
     def __init__(self, slab: Slab, weights: np.ndarray) -> None:
         storage, stiffness = slab.matrices(weights, SHARES[None])[0]
         held = np.abs(np.diag(storage)).reshape(len(slab.evolution.fields), -1).sum(axis=1)
         self.shares = held / held.sum()
         """Of each field in what is stored."""
-        self._factors = lru_cache(24)(
-            lambda length: [zgetrf(value / length * storage + stiffness)[:2] for value in _VALUES[_UPPER]]
-        )
+        shift, size = 1 / slab.length, len(storage)
+        inverse = dgesv(shift * storage + stiffness, np.eye(size))[2]
+        reduced, self._rotation = hessenberg(np.nan_to_num(inverse @ storage), calc_q=True)
+        self._into = inverse.T @ self._rotation
+        band, (rows, columns) = np.zeros((size + 2, size), order="F"), np.triu_indices(size, -1)
+        band[size + rows - columns, columns] = reduced[rows, columns]  # as LAPACK stores a band
+
+        @lru_cache(3)
+        def factors(length: float) -> list[tuple[np.ndarray, np.ndarray]]:
+            matrices = [(value / length - shift) * band for value in _VALUES[_UPPER]]
+            for matrix in matrices:
+                matrix[size] += 1
+            return [zgbtrf(matrix, 1, size - 1, overwrite_ab=True)[:2] for matrix in matrices]
+
+        self._factors = factors
 
     def step(self, residuals: np.ndarray, length: float) -> np.ndarray:
-        parts = _INTO @ residuals
-        for k, factors in enumerate(self._factors(float(f"{length:.9g}"))):
-            parts[:, k] = zgetrs(*factors, parts[:, k].T)[0].T
-        return -(_BACK @ parts).real
+        size = residuals.shape[2]
+        parts = _INTO @ (residuals.reshape(-1, size) @ self._into).reshape(residuals.shape)
+        for k, (factors, pivots) in enumerate(self._factors(float(f"{length:.9g}"))):
+            parts[:, k] = zgbtrs(factors, 1, size - 1, parts[:, k].T, pivots)[0].T
+        return -((_BACK @ parts).real.reshape(-1, size) @ self._rotation.T).reshape(residuals.shape)
 
 
 def _exact_step(slab: Slab, weights: np.ndarray, residuals: np.ndarray) -> np.ndarray:
