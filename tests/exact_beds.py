@@ -191,6 +191,15 @@ def decaying_source():
     return Exact(bed, {"conductivity": 0.7, "heat_source": 1e6}, field)
 
 
+def tabled_source():
+    """A source that falls in a straight line to nothing at the middle, from a wall that is held."""
+    table = {"x": ["0 mm", "10 mm"], "value": ["2 MW/m^3", "0 W/m^3"]}
+    bed = case(TUBE, bed=SLAB | {"heat_source": table}, **STILL)
+    bed = bed.overridden({"walls": {"left": "400 K", "right": "adiabatic"}})
+    rise = 0.6 * 2e6 * 0.01**2 / (6 * 0.7)
+    return Exact(bed, {"conductivity": 0.7}, lambda x, y: 400 + rise * (1 - np.maximum(1 - x / 0.01, 0) ** 3))
+
+
 def inertial_drop():
     bed = case(TUBE, walls__outer="adiabatic")
     gradient = MU * 0.6 / 1e-8 + 3e3 * RHO * 0.6**2
@@ -236,6 +245,7 @@ BEDS = [
     hot_plate,
     heated_box,
     decaying_source,
+    tabled_source,
     inertial_drop,
     narrow_tube,
     warming_gas,

@@ -63,5 +63,5 @@ def test_no_resistance_is_the_held_wall(tmp_path, invert):
         == held.summary["parameters"]["conductivity"]["value"]
     )
     found = invert(ROOT / "cases/validation", unknowns__wall_resistance={})
-    assert found.parameters["wall_resistance"].value < 1e-6
-    assert found.parameters["conductivity"].value == pytest.approx(0.35, rel=1e-3)
+    assert found.converged and found.parameters["wall_resistance"]["value"] < 1e-6
+    assert found.parameters["conductivity"]["value"] == pytest.approx(0.35, rel=1e-3)
