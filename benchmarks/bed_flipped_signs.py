@@ -18,7 +18,7 @@ FILES = "equations.py", "laws.py"
 TESTS = [
     "tests/bed/test_exact.py::test_finite_elements_match",
     "tests/bed/test_exact.py",
-    "tests/bed/test_transient_exact.py",
+    "tests/transient/test_known_answers.py",
 ]
 
 
