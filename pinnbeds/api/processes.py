@@ -31,6 +31,8 @@ from pinnbeds.io.case import Case
 from pinnbeds.process import environment
 
 _MOST_BY_DEFAULT = 8
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+"""Or glibc would hand each large array back to the system, and fault its pages in again for the next."""
 _FORKS = sys.platform == "linux"
 """Windows cannot fork, and macOS's own libraries do not survive it. There each worker imports for itself."""
 
@@ -47,7 +49,7 @@ def on_processes(
     threads = max(1, cores // workers)
     limits = {name: str(threads) for name in THREAD_VARIABLES if threads == 1 or name not in os.environ}
     pipe, theirs = context.Pipe()
-    foreman = context.Process(target=_lead, args=(theirs, workers, sample), env=limits)
+    foreman = context.Process(target=_lead, args=(theirs, workers, sample), env=_KEEP_MEMORY | limits)
     foreman.start()
     theirs.close()
     messages = {}

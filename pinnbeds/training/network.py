@@ -140,8 +140,10 @@ class Features:
         """A derivative of one output. Weights of shape (size, k) give shape (points, k)."""
         total = np.zeros((self.count, weights[0].size))
         for place, count, left, right in self.factors(name, order):
-            half = left @ weights[place].reshape(left.shape[1], -1)
-            total += count * np.einsum("njk,nj->nk", half.reshape(*right.shape, total.shape[1]), right)
+            # With the summed index last, einsum is twice as fast.
+            block = weights[place].reshape(left.shape[1], right.shape[1], -1).swapaxes(1, 2)
+            half = (left @ block.reshape(len(block), -1)).reshape(self.count, *block.shape[1:])
+            total += count * np.einsum("nkj,nj->nk", half, right)
         return total.reshape(self.count, *weights.shape[1:])
 
     def outputs(self, weights: np.ndarray) -> dict[str, Jet]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from pinnbeds.bed.parameters import Parameters
 
 _DENSITY = {"across": 1.6, "bed": 1.4, "inlet": 1.0, "outlet": 1.0}
 """Elements for each unit of a grading's extent."""
+_MOST_REMEMBERED = 60_000
 _GAUSS, _WEIGHTS = np.polynomial.legendre.leggauss(3)
 
 
@@ -34,12 +35,13 @@ class Patch:
         return np.einsum("gpn,gn->gp", self.shapes[axis], nodal[self.nodes])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mesh:
     edges: Mapping[str, np.ndarray]
     """Of the elements, ``across`` the flow and along each region."""
     axes: tuple[str, ...]
     _patches: dict[tuple[str, Side | None], Patch] = field(default_factory=dict, repr=False)
+    _nodes: dict[tuple[str, Side | None], np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, bed: Bed, parameters: Parameters, refinement: float = 1.0) -> "Mesh":
@@ -87,13 +89,15 @@ class Mesh:
 
     def nodes_on(self, region: str, side: Side | None = None) -> np.ndarray:
         """Those of a region, or of one of its sides."""
+        if (region, side) in self._nodes:
+            return self._nodes[region, side]
         found = np.zeros(1, int)
         for axis, line in self.lines.items():
             edges = self._edges(region, axis)
             own = 2 * np.searchsorted(line, edges[0] - self.finest / 2) + np.arange(2 * len(edges) - 1)
             own = own[[side.end]] if side and side.axis == axis else own
             found = np.add.outer(found * (2 * len(line) - 1), own).ravel()
-        return found
+        return self._nodes.setdefault((region, side), found)
 
     def quadrature(self, region: str, side: Side | None = None) -> Patch:
         """Gauss's points in a region, or on one of its sides."""
@@ -113,6 +117,12 @@ class Mesh:
 
     def probe(self, points: Points) -> Patch:
         """Any points in the bed, a group each."""
+        columns = [np.asarray(points[axis], float) for axis in self.axes]
+        if len(columns[0]) > _MOST_REMEMBERED:
+            return self._probe(points)
+        return _remembered(self, *(column.tobytes() for column in columns))
+
+    def _probe(self, points: Points) -> Patch:
         at = {}
         for axis in self.axes:
             edges = self._edges("bed", axis)
@@ -135,6 +145,12 @@ class Mesh:
                 product = shape[..., None] * (slope if by == axis else value)[:, :, None]
                 shapes[by] = product.reshape(*measure.shape, nodes.shape[1])
         return Patch(at, measure, nodes, shapes)
+
+
+@lru_cache(maxsize=4)
+def _remembered(mesh: Mesh, *columns: bytes) -> Patch:
+    """The error model reads dozens of nearby solutions at the same points."""
+    return mesh._probe(dict(zip(mesh.axes, map(np.frombuffer, columns), strict=True)))
 
 
 def _with_middles(edges: np.ndarray) -> np.ndarray:

@@ -66,9 +66,14 @@ class Solution:
         """One of ``observables.KINDS``, at points in the bed."""
         patch = self.mesh.probe(points)
         wanted = {name: field for name, field in self.nodal.items() if name[0] == "T" or kind[0] != "T"}
-        s = state_on(patch, self.bed, self.parameters, wanted)
         if kind in ("u", "v") and self.bed.hydraulic:
+            s = state_on(patch, self.bed, self.parameters, wanted)
             s = replace(s, mass_flux=equations.darcy_flux(s))
+        else:  # no slopes are needed
+            fields = {
+                name: patch.values(field) if np.ndim(field) else field for name, field in wanted.items()
+            }
+            s = State.of(self.bed, self.parameters, patch.at, fields)
         return (observable(kind, s) * patch.measure).ravel()
 
     def nearby(self, bed: Bed | None = None, parameters: Parameters | None = None) -> "Solution":
