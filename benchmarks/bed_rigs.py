@@ -146,7 +146,8 @@ def smooth_noise(places, length, rng):
 
 
 def experiment(folder, rig, rng, count, accuracies=None, flows=(1.0,), mistake=None, pattern=None):
-    """Write the case of an experiment on ``rig``. Return the true unknowns and the mistake's name.
+    """Write the case of an experiment on ``rig``. Return the true unknowns, and the place of the sensor that a
+    mistake would be in.
 
     ``accuracies`` are drawn from and stated; without them the defaults are drawn from, and none is stated.
     ``mistake`` is "flow", "inlet", "wall", "heat", "sensor" or "shape". ``pattern`` is the size in K and

@@ -6,14 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pinnbeds.bed.laws import PARAMETERS
-from pinnbeds.bed.study import Study
 from pinnbeds.bed.trust.review import Review
-from pinnbeds.bed.trust.rig import Rig
 from pinnbeds.bed.trust.setup import Setup
-from pinnbeds.bed.unknowns import shared_unknowns, typical
+from pinnbeds.bed.unknowns import typical
 from pinnbeds.errors import UntrustedError
 from pinnbeds.inference.assessment import Assessment
-from pinnbeds.inference.estimate import Budget, Estimator
+from pinnbeds.inference.estimate import Budget
 from pinnbeds.inference.weak import UNDETERMINED, profile_interval
 
 _MOST_PROFILED = 12
@@ -79,23 +77,6 @@ def _with_interval(estimate: Estimate, review: Review, n: int, budget: Budget) -
     std = max(high - estimate.value, estimate.value - low) / 1.96
     parts = {source: error * std / estimate.std for source, error in estimate.budget.items()}
     return Estimate(estimate.value, std, parts, True, (low, high))
-
-
-def planned(study: Study, setups: Sequence[Setup]) -> Budget:
-    """The errors that a rig would give, in SI and in the order of ``study.bounds``.
-
-    Each setup's solution holds the guessed parameters. Its readings are not used.
-    """
-    rig, unknowns = Rig(study, setups), shared_unknowns(study)
-    own = dict.fromkeys(u for setup in setups for s in setup.series for u in (s.offset, s.gain) if u)
-    budget = Estimator(rig.slopes([*unknowns, *own]), rig.errors).budget()
-    sizes = [u.slope(u.theta(setups[0].solution.parameters[u.name])) for u in unknowns]
-    return Budget(
-        {
-            name: part[: len(sizes), : len(sizes)] * np.outer(sizes, sizes)
-            for name, part in budget.parts.items()
-        }
-    )
 
 
 def own_values(review: Review, names: Sequence[str]) -> dict[str, dict[str, dict[str, float]]]:
