@@ -26,7 +26,7 @@ def held_out(review: Review, unseen: Sequence[Setup]) -> tuple[list[str], np.nda
             quantity = rig.quantity(series.kind, rows)
             beyond = series.stated and np.mean(white[rows] ** 2) > 2
             if beyond or fit.pattern(quantity) > LIMITS[series.kind]:
-                misses[rms(fit.residual[rows] / quantity.scale)] = setup.condition.name, series.kind, rows
+                misses[rms(fit.residual[rows] / rig.scale[rows])] = setup.condition.name, series.kind, rows
     reasons = []
     if misses:
         name, kind, rows = misses[max(misses)]

@@ -211,8 +211,13 @@ class Rig:
         gauged = self.by_series(lambda _, series: series.samples is None)
         if accuracies.finds_zero(self.study):
             yield Source.of(ZERO, gauged * np.median(self.scale[rows]))
-        stated = self.by_series(lambda _, series: series.stated)
-        yield Source.of("pressure gauge", gauged * stated * np.nan_to_num(self.accuracy))
+
+        def calibration(setup: Setup, series: Series) -> float:
+            """In proportion to the model: to the readings, it would bias the fit low (Peelle's puzzle)."""
+            stated = setup.condition.observations.pressure_drop_accuracy
+            return stated.of(setup.solution.pressure_drop) if stated and series.samples is None else 0.0
+
+        yield Source.of("pressure gauge", self.by_series(calibration))
 
     @cached_property
     def _runs(self) -> np.ndarray:
