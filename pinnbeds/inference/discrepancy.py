@@ -36,7 +36,12 @@ class Discrepancy:
         )
         # Unknowns that other quantities determine absorb next to nothing of this one.
         contrasts = directions[:, np.sum(leverage > 0.1) :].T @ whitening
-        self._kernels = self._correlations(quantity)
+        # What the unknowns would absorb whole, no misfit could show, so nothing is claimed for it.
+        seen, whole = contrasts.T @ contrasts, whitening.T @ whitening
+        self._kernels = [
+            k for k in self._correlations(quantity) if np.sum(seen * k) > 1e-4 * np.sum(whole * k)
+        ]
+        self._kernels = self._kernels or [0 * whole]
         spectra = [np.linalg.eigh(contrasts @ kernel @ contrasts.T) for kernel in self._kernels]
         self._contrasts = contrasts
         rows, errors = quantity.rows, estimator.errors
@@ -50,7 +55,7 @@ class Discrepancy:
         places = np.column_stack([self.cells.mean(axis) for axis in quantity.places.T])
         run, site = self.cells.mean(quantity.run)[:, None], self.cells.site
         across, along = [1.0 * (site[:, None] == site)], [np.ones((len(site),) * 2)]
-        if np.ptp(places, axis=0).any():
+        if np.ptp(places, axis=0).max() > 1e-9:
             across += [_matern(cdist(places, places) / length) for length in _LENGTHS]
         if np.ptp(run):
             along += [np.eye(len(site)), *(_matern(cdist(run, run) / length) for length in _LENGTHS[1::2])]
@@ -81,8 +86,6 @@ class Discrepancy:
 
     def covariance(self, residual: np.ndarray, gain: np.ndarray, variance: np.ndarray) -> np.ndarray:
         """What to add to the unknowns' ``variance`` for 1.96 errors to hold 95 % over all hypotheses."""
-        if not len(self._contrasts):
-            return np.zeros((len(variance),) * 2)
         weights = softmax(self._log_posterior(residual[:, None])[:, 0])
         moves = gain @ self.cells.spread(len(residual))
         each = np.array([moves @ kernel @ moves.T for kernel in self._kernels])

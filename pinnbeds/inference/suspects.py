@@ -28,6 +28,8 @@ class Suspect:
     """The cause and its remedy, given its size in units of ``effect``."""
     positive: bool = False
     """Whether it can act in that direction only."""
+    largest: float = np.inf
+    """The size past which its effect is far from linear, so that finding it there means nothing."""
 
     @classmethod
     def of_all(
@@ -80,7 +82,10 @@ def examine(suspects: Sequence[Suspect], residual: np.ndarray, estimator: Estima
         z, count = abs(size) / std, members[suspect.family] * len(members)
         width = np.hypot(_GROSS, std)
         log_odds = z**2 / 2 + np.log(std / width / (1 + (size / width) ** 2) / count)
-        found.append(Finding(suspect, float(size), float(std), count, float(log_odds), size * shifts[:, n]))
+        if abs(size) < suspect.largest or abs(size) < std:
+            found.append(
+                Finding(suspect, float(size), float(std), count, float(log_odds), size * shifts[:, n])
+            )
     return sorted(found, key=lambda finding: -finding.log_odds)
 
 

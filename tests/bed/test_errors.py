@@ -1,4 +1,4 @@
-"""Error bars and the verdict on simulated rigs whose instruments err. ``rigs/*/expected.json`` is the truth."""
+"""Errors and the verdict on simulated rigs whose instruments err. ``rigs/*/expected.json`` is the truth."""
 
 import json
 import shutil
@@ -126,3 +126,24 @@ def test_random_rigs_are_covered(tmp_path):
 def test_gross_mistake_is_named(tmp_path, mistake):
     outcome = trial(tmp_path, 2, mistake=mistake)
     assert not outcome.verified and outcome.names(mistake)
+
+
+@pytest.mark.parametrize("accuracy", [None, "8 %"])
+def test_scattered_drops_are_not_biased_by_their_gauge(invert, tmp_path, accuracy):
+    speeds = np.geomspace(0.05, 1, 40)
+    drops = 1.9e-5 / 5e-9 * 0.2 * speeds * np.random.default_rng(0).normal(1, 0.08, 40)
+    rows = [
+        {"inlet": {"velocity": f"{u} m/s"}, "data": {"pressure_drop": f"{p} Pa"}}
+        for u, p in zip(speeds, drops, strict=True)
+    ]
+    bed = case(
+        TUBE,
+        walls__outer="adiabatic",
+        parameters__forchheimer="0 1/m",
+        conditions=rows,
+        data__accuracy__pressure_drop=accuracy,
+    )
+    summary = invert(write(tmp_path / "bed", bed, ["permeability"])).summary
+    assert summary["converged"] and summary["parameters"]["permeability"]["value"] == pytest.approx(
+        5e-9, rel=0.05
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from pinnbeds.bed.study import Condition, Study
 from pinnbeds.bed.transient.trained import Marched
 from pinnbeds.bed.trust.rig import Rig, is_weighted, weighting
 from pinnbeds.bed.unknowns import shared_unknowns
-from pinnbeds.progress import Progress
+from pinnbeds.progress import Counted, Progress
 from pinnbeds.training.formulation import Formulation
 from pinnbeds.training.levenberg_marquardt import RIGID, Fit, levenberg_marquardt
 from pinnbeds.training.model import Model, new_variables
@@ -21,6 +22,7 @@ from pinnbeds.training.transfer import transferred
 
 _COARSE, _FINE = 0.65, (1.0, 1.35, 1.8)
 _MOST_WEIGHTS = 4000
+_USUAL_STEPS = 10
 _MOST_ROWS = 60_000
 """Of one kind, over all conditions."""
 
@@ -43,10 +45,16 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
     full = [[s.thinned(_MOST_ROWS // len(conditions)) for s in series(c)] for c in conditions]
     last: Inversion | None = None
     rig, trained = None, list[Trained]()
+    steps = count(1)
 
     def report(row: dict[str, float]) -> None:
         values = ", ".join(f"{u.name} {row[u.name]:.4g}" for u in shared)
-        progress(f"physics weight {row['physics_weight']:.0e}: {values}")
+        done = next(steps)
+        progress(
+            Counted(
+                f"physics weight {row['physics_weight']:.0e}: {values}", done, max(done + 2, _USUAL_STEPS)
+            )
+        )
 
     plane = any(len(c.bed.axes) > 1 for c in conditions)  # a network along one axis is small from the start
     for resolution in (*[_COARSE] * plane, *_FINE):
@@ -69,7 +77,10 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
             fit = last.fit
         else:
             tolerance, draft = 0.02 if plane else 1e-3, plane or is_weighted(study)
-            fit = levenberg_marquardt(models, tolerance=tolerance, callback=report, draft=draft)
+            # Where each condition is one pressure drop, a few of them find a start for the weighted fit.
+            few = draft and not any(c.bed.thermal or c.observations.samples for c in conditions)
+            first = models[:: 1 + few * len(models) // 16]
+            fit = levenberg_marquardt(first, tolerance=tolerance, callback=report, draft=draft)
         if resolution == _FINE[0]:
             rig = weighting(study, full, fit)
         if last or rig:

@@ -12,9 +12,10 @@ from pinnbeds.io.stated import Accuracy, Stated
 METER, THERMOMETER = Accuracy(0.02, relative=True), Accuracy(1.0)
 SENSOR, POSITION = 0.5, 5e-4
 GAUGE = Accuracy(0.005, relative=True)
-_USUAL = dict.fromkeys((*RATES, "heat_flux", "power", "heat_source"), METER) | dict.fromkeys(
-    ("temperature", "ambient"), THERMOMETER
-)
+_WIDEST_GAUGE = 1000
+"""The ratio of the largest reading to the least that one gauge can resolve."""
+HEATS = ("heat_flux", "power", "heat_source")
+_USUAL = dict.fromkeys((*RATES, *HEATS), METER) | dict.fromkeys(("temperature", "ambient"), THERMOMETER)
 
 
 def is_measured(study: Study) -> bool:
@@ -45,10 +46,13 @@ def position(condition: Condition, measured: bool) -> float:
 
 
 def finds_zero(study: Study) -> bool:
-    """Whether the pressure drops are many and various enough to show their gauge's zero."""
+    """Whether the pressure drops are various enough to show a zero, and could all be from one gauge."""
     drops = [abs(drop) for c in study.fitted if (drop := c.observations.pressure_drop) is not None]
     laws = len(study.bounds.keys() & {"permeability", "forchheimer"})
-    return is_measured(study) and len(drops) > max(laws, 1) and max(drops) > 2 * min(drops)
+    if not is_measured(study) or len(drops) <= max(laws, 1):
+        return False
+    flowing = [c.drop for c in study.fitted if c.drop]
+    return len(flowing) < len(drops) or 2 < max(drops) / min(flowing) < _WIDEST_GAUGE
 
 
 def amount(accuracy: Accuracy, of: Stated, times: float = 1.0) -> str:
@@ -63,7 +67,7 @@ def listed(study: Study) -> list[tuple[str, str, str]]:
         for what, size, stated in _of_condition(condition, is_measured(study)):
             found.setdefault(what, (what, size, "stated" if stated else "assumed"))
     if is_measured(study) and "pressure_drop" in found:
-        zero = "unknown, and fitted" if finds_zero(study) else "within that, since too few flows show it"
+        zero = "unknown, and fitted" if finds_zero(study) else "taken as within that"
         found["gauge zero"] = "gauge zero", zero, "assumed"
     return list(found.values())
 

@@ -35,18 +35,21 @@ def inputs(rig: Rig, others: bool = False) -> Iterator[Suspect]:
             continue
         first = next(iter(own))
         says = partial(_input_says, key, own[first], first.condition.inputs[key])
-        yield Suspect.of_all(key, INPUT, column, says)
+        # The readings are linear in a heat or a temperature, even one that is in the wrong unit.
+        linear = not own[first].relative or key.endswith(accuracies.HEATS)
+        largest = np.inf if linear else 1 / own[first].size
+        yield replace(Suspect.of_all(key, INPUT, column, says), largest=largest)
         if len(own) > 1:
             for number, setup in enumerate(rig.setups):
                 rows = np.flatnonzero(rig.owner == number)
                 if setup in own and len(rows) > 1:
                     name = f"{key} of condition {setup.condition.name}"
                     says = partial(_input_says, name, own[setup], setup.condition.inputs[key])
-                    yield Suspect(name, "input of a condition", rows, column[rows], says)
+                    yield Suspect(name, "input of a condition", rows, column[rows], says, largest=largest)
 
 
 def _input_says(name: str, accuracy: Accuracy, value: Stated, size: float) -> str:
-    side = "higher" if size * accuracy.of(value) > 0 else "lower"
+    side = "higher" if size > 0 else "lower"
     return f"{name} seems to be {accuracies.amount(accuracy, value, size)} {side} than stated: check it"
 
 
