@@ -56,7 +56,7 @@ class Condition:
         """The bed and the given parameters if some ``inputs`` had slightly different values."""
         settings, bed = self.settings, self.bed
         for key in changes.keys() - {PRESSURE_PLACE}:
-            settings = _with_entry(settings, key.split("."), changes[key])
+            settings = with_entry(settings, key.split("."), changes[key])
         kept: tuple[str, ...] = (
             "axes",
             "thermal",
@@ -89,8 +89,8 @@ class Condition:
         return float(np.median(samples.value)) if samples else float(np.mean(self.temperatures))
 
 
-def _with_entry(section: Any, place: list[str], value: Stated) -> Any:
-    inner = _with_entry(getattr(section, place[0]), place[1:], value) if place[1:] else value
+def with_entry(section: Any, place: list[str], value: Stated) -> Any:
+    inner = with_entry(getattr(section, place[0]), place[1:], value) if place[1:] else value
     return section.model_copy(update={place[0]: inner})
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pinnbeds.inference.errors import Errors
 
-_VAGUE = 100.0
+VAGUE = 100.0
 """A prior so wide that it only keeps the error of an undetermined unknown finite."""
 UNMEASURED = "not measured"
 
@@ -46,7 +46,7 @@ class Estimator:
     def __init__(self, slopes: np.ndarray, errors: Errors) -> None:
         self.slopes, self.errors = slopes, errors
         white, size = errors.whiten(slopes), slopes.shape[1]
-        basis, triangle = np.linalg.qr(np.vstack([white, np.eye(size) / _VAGUE]))
+        basis, triangle = np.linalg.qr(np.vstack([white, np.eye(size) / VAGUE]))
         self.basis = basis[: len(white)]
         """Spans the whitened residuals that the unknowns can remove."""
         self.root = np.linalg.inv(triangle)
@@ -61,7 +61,7 @@ class Estimator:
     def budget(self, noises: Mapping[str, np.ndarray] | None = None) -> Budget:
         """``noises`` are named parts of the rows' independent noise, in place of what weights the fit."""
         covariance = self.root @ self.root.T
-        budget = Budget({UNMEASURED: covariance @ covariance / _VAGUE**2})
+        budget = Budget({UNMEASURED: covariance @ covariance / VAGUE**2})
         moves = [
             (name, self.gain * noise) for name, noise in (noises or {"noise": self.errors.noise}).items()
         ]

@@ -24,7 +24,7 @@ def number(value: Any, digits: int = 5) -> str:
 
 
 def verdict(summary: dict[str, Any]) -> str:
-    return "verified" if summary["converged"] else "NOT TO BE TRUSTED"
+    return summary.get("verdict", "verified") if summary["converged"] else "NOT TO BE TRUSTED"
 
 
 def whereabouts(summary: dict[str, Any]) -> list[str]:

@@ -48,12 +48,14 @@ class Review:
         )
 
     @classmethod
-    def of_solution(cls, study: Study, setup: Setup) -> "Review":
+    def of_solution(cls, study: Study, *setups: Setup) -> "Review":
         """For a fit that leaves no slopes: from the solver alone."""
-        unknowns = [*shared_unknowns(study), *(s.offset for s in setup.series if s.offset)]
-        theta = np.array([u.theta(setup.solution.parameters[u.name]) for u in unknowns])
-        scatter = {s.group: rms(s.weight * (s.read(setup.solution) - s.value)) for s in setup.series}
-        rig = Rig(study, [setup], scatter)
+        read = [(s, setup.solution) for setup in setups for s in setup.series]
+        unknowns = [*shared_unknowns(study), *(u for s, _ in read for u in (s.offset, s.gain) if u)]
+        values = {name: value for setup in setups for name, value in setup.solution.parameters.items()}
+        theta = np.array([u.theta(values[u.name]) for u in unknowns])
+        scatter = {s.group: rms(s.weight * (s.read(solution) - s.value)) for s, solution in read}
+        rig = Rig(study, setups, scatter)
         residual = rig.by_setup(lambda one: one.model) - rig.data
         return cls(
             rig, unknowns, theta, Assessment(residual, rig.slopes(unknowns), rig.errors, rig.quantities)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.parameters import Parameter
+from pinnbeds.bed.stored import Stored
 from pinnbeds.bed.study import Condition
 from pinnbeds.bed.trust.causes import MODEL
 from pinnbeds.bed.trust.review import Review
@@ -21,7 +22,7 @@ from pinnbeds.physics.norms import rms
 
 MATERIAL = 0.1
 """The share of an unknown, or of a misfit, from which a change in it matters."""
-_INERTIA = 0.55
+INERTIA = 0.55
 """Forchheimer's coefficient times the root of the permeability, in most packings (Ward, 1964)."""
 
 
@@ -34,7 +35,7 @@ class Rival:
     suspect: Suspect
 
 
-def _left_out(parameter: Parameter, condition: Condition) -> bool:
+def left_out(parameter: Parameter, condition: Condition | Stored) -> bool:
     settings = condition.settings
     keys = {PARAMETERS[name].key for name in settings.named}
     possible = all(key in keys or settings.entry(key) is not None for key in parameter.needs)
@@ -45,9 +46,7 @@ def rivals(review: Review, names: Sequence[str]) -> Iterator[Rival]:
     rig = review.rig
     sizes = typical(rig.study, review.values())
     for parameter in map(PARAMETERS.__getitem__, names):
-        lacking = [
-            setup for setup in rig.setups if parameter.absent and _left_out(parameter, setup.condition)
-        ]
+        lacking = [setup for setup in rig.setups if parameter.absent and left_out(parameter, setup.condition)]
         if not (parameter.absent and lacking and (step := 0.1 * parameter.scale(sizes))):
             continue
         name, absent = parameter.name, parameter.absent(lacking[0].solution.parameters)
@@ -188,7 +187,7 @@ class Rivalry:
         rival = next((r for r in self.rivals if r.suspect.name == "forchheimer"), None)
         if rival is None or not self.review.rig.rows.keys() & {"p", "pressure_drop"}:
             return None
-        usual = _INERTIA / self.review.rig.setups[0].solution.parameters["permeability"] ** 0.5 / rival.step
+        usual = INERTIA / self.review.rig.setups[0].solution.parameters["permeability"] ** 0.5 / rival.step
         size, std = self._alone.get("forchheimer", (usual, 0.0))
         return rival, max(size, 0.0) if abs(size - usual) > 3 * std and std < usual / 3 else usual
 

@@ -42,7 +42,7 @@ def place_sensors(
         points = _points(traces, rig.sensor_map)
         known = (kind, bed, data.axes, data.origin, tuple(needed), *(at.tobytes() for at in points.values()))
         if known not in rig.kept:
-            rig.kept[known] = _located(points, rig.sensor_map, data, bed, ("y",) if kind == "p" else needed)
+            rig.kept[known] = located(points, rig.sensor_map, data, bed, ("y",) if kind == "p" else needed)
             if kind == "p" and traces[0].t is None:
                 _require_falling(logged.rig, traces, rig.kept[known][1])
         x, y, placement, axes = rig.kept[known]
@@ -68,7 +68,7 @@ def _points(traces: list[Trace], sensor_map: SensorMap) -> dict[str, np.ndarray]
     }
 
 
-def _located(
+def located(
     points: dict[str, np.ndarray],
     sensor_map: SensorMap,
     data: DataSection,
