@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pinnbeds.api.examples import new
+    from pinnbeds.api.forecasting import forecast
+    from pinnbeds.api.planning import plan
     from pinnbeds.api.predicting import predict
     from pinnbeds.api.ranking import features
     from pinnbeds.api.results import Results, load
@@ -18,8 +20,10 @@ __all__ = [
     "Results",
     "check",
     "features",
+    "forecast",
     "load",
     "new",
+    "plan",
     "predict",
     "register",
     "run",
@@ -31,8 +35,10 @@ _HOMES = {
     "Results": "api.results",
     "check": "api.running",
     "features": "api.ranking",
+    "forecast": "api.forecasting",
     "load": "api.results",
     "new": "api.examples",
+    "plan": "api.planning",
     "predict": "api.predicting",
     "register": "problems",
     "run": "api.running",

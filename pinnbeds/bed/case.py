@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, create_model, model
 
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.bed.parameters import Parameter
+from pinnbeds.bed.plan.section import PlanSection
 from pinnbeds.bed.pores.case import PoresSection
 from pinnbeds.bed.readings.section import DataSection
 from pinnbeds.io.case import Section
@@ -283,6 +284,7 @@ class BedCase(Section):
     data: DataSection | None = None
     training: TrainingSection = TrainingSection()
     pores: PoresSection | None = None
+    plan: PlanSection | None = None
 
     def entry(self, key: str) -> Any:
         """What stands at a dotted key, or None."""

@@ -52,9 +52,10 @@ class PackedBed(Problem[Study]):
         return Predictor.restore(result, **options).at(x, y, t)
 
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
-        from pinnbeds.bed.figures.run import figures
-
-        return figures(result)
+        home = next(
+            (f"{verb}.figures" for verb in ("forecast", "plan") if verb in result.summary), "figures.run"
+        )
+        return importlib.import_module(f"pinnbeds.bed.{home}").figures(result)
 
     def sweep_columns(self, summary: dict[str, Any]) -> Iterable["SweepColumn"]:
         from pinnbeds.bed.sweep_columns import sweep_columns

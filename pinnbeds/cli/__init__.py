@@ -45,6 +45,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     homes={name: f"verbs.{name}" for name in ("new", "check", "run", "sweep", "predict", "report")}
+    | {name: f"design.{name}" for name in ("forecast", "plan")}
     | {"compare": "tinn.compare", "features": "channel.features"},
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,0 +1,1 @@
+"""Another bed or duty from a stored fit, with standard errors."""

@@ -1,0 +1,1 @@
+"""The errors that a planned rig would give, and where to put its sensors."""

@@ -1,0 +1,93 @@
+"""The commands that look ahead: ``forecast`` and ``plan``."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+
+import pinnbeds
+from pinnbeds.api import UntrustedWarning
+from pinnbeds.cli.common import formats_option, live_progress, overrides_option, settings_option
+from pinnbeds.errors import UntrustedError
+
+_PATH = click.Path(path_type=Path)
+_report_option = click.option(
+    "--report/--no-report", default=True, help="Whether to draw the figures and the page."
+)
+
+
+def _listed(value: Any) -> Any:
+    """``5 mm, 10 mm`` is a list. A comma between two digits may be a decimal one, and parts nothing."""
+    parts = re.split(r"(?<!\d),\s*|,\s+", value) if isinstance(value, str) and value[0] not in "[{" else []
+    return parts if len(parts) > 1 else value
+
+
+def _compact(table: Any) -> Any:
+    """With each standard error beside its value, and without the heat that is not the walls' whole."""
+    from pinnbeds.report.text import measured
+
+    table = table.filter(regex="^(?!end_heat|.*_wall_heat)")
+    for errors in table.filter(like="_std ("):
+        values = errors.replace("_std (", " (")
+        cells = [" +- ".join(measured(*pair)) for pair in zip(table[values], table[errors], strict=True)]
+        table = table.assign(**{values: cells}).drop(columns=errors)
+    return table
+
+
+def _show(results: Any, report: bool) -> None:
+    from pinnbeds.report.page import as_table
+    from pinnbeds.report.text import aligned
+
+    tables = [aligned(as_table(_compact(table))) for table in results.tables.values()]
+    click.echo(
+        "\n\n".join([str(results), *tables, f"Results: {Path(results.folder, 'report.html' * report)}"])
+    )
+    if not results.converged:
+        raise UntrustedError(results.distrust())
+
+
+@click.command()
+@click.argument("results", type=_PATH)
+@settings_option(
+    "overrides",
+    "Change a key of the fitted case, as 'bed.width=20 mm', or list values, as 'bed.width=5 mm, 20 mm'. "
+    "KEY= removes it. Repeatable.",
+)
+@click.option("--out", type=_PATH, metavar="DIR", help="Where to write.  [default: RESULTS/forecast]")
+@click.option(
+    "--condition",
+    metavar="NAME",
+    help="Of a joint fit, the one to start from.  [default: the first with a flow]",
+)
+@click.option("--untrusted", is_flag=True, help="Use a fit that did not converge. The exit status is 3.")
+@_report_option
+@formats_option
+def forecast(
+    results: Path, overrides: dict[str, Any], out: Path | None, report: bool, **options: Any
+) -> None:
+    """Forecast another bed or duty from a fit, with standard errors."""
+    warnings.simplefilter("ignore", UntrustedWarning)
+    fit, changes = pinnbeds.load(results), {key: _listed(value) for key, value in overrides.items()}
+    with live_progress() as progress:
+        folder = out or Path(str(fit.folder), "forecast")
+        found = pinnbeds.forecast(fit, changes, folder, report=report, progress=progress, **options)
+    _show(found, report)
+
+
+@click.command()
+@click.argument("case", type=_PATH, metavar="CASE|RESULTS")
+@click.option("--sensors", type=int, metavar="N", help="Find the best places for so many thermometers.")
+@click.option("--out", type=_PATH, metavar="DIR", help="Where to write.  [default: CASE/plan]")
+@overrides_option
+@_report_option
+@formats_option
+def plan(case: Path, out: Path | None, report: bool, **options: Any) -> None:
+    """Give a planned rig's errors, and where to put its sensors.
+
+    From the results of a fit, give the one further sensor or condition that would help most.
+    """
+    home, name = (case, "") if case.is_dir() else (case.parent, case.stem)
+    folder = out or home / "plan" / ("" if name in ("case", "summary") else name)
+    _show(pinnbeds.plan(case, out=folder, report=report, **options), report)
