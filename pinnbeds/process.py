@@ -28,11 +28,12 @@ def _assign(settings: dict[str, str | None]) -> None:
             os.environ[name] = value
 
 
+with environment():  # the import sets a variable of OpenMP's
+    from threadpoolctl import threadpool_limits
+
+
 @contextlib.contextmanager
 def one_blas_thread() -> Iterator[None]:
     """For matrices too small to gain from more. The sums then also come in one order."""
-    with TURN:
-        with environment():  # the import sets a variable of OpenMP's
-            from threadpoolctl import threadpool_limits
-        with threadpool_limits(1, "blas"):
-            yield
+    with TURN, threadpool_limits(1, "blas"):
+        yield

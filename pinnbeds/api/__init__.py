@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+import pinnbeds.process  # noqa: F401 - first, since SciPy would import threadpoolctl without its care
 from pinnbeds.io.ordering import matching
 
 StrPath = str | PathLike[str]
