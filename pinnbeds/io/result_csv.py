@@ -38,7 +38,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     """The inverse of ``write_csv``."""
     if path.stat().st_size == 1:  # a table without columns is a bare newline
         return pd.DataFrame()
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     return table.replace(_DEFUSED, "", regex=True).rename(columns=lambda name: _DEFUSED.sub("", name))
 
 
