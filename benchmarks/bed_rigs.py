@@ -146,12 +146,11 @@ def smooth_noise(places, length, rng):
 
 
 def experiment(folder, rig, rng, count, accuracies=None, flows=(1.0,), mistake=None, pattern=None):
-    """Write the case of an experiment on ``rig``. Return the true unknowns, and the place of the sensor that a
-    mistake would be in.
+    """Write the case of an experiment on ``rig``. Return the true unknowns, and one sensor's place.
 
     ``accuracies`` are drawn from and stated; without them the defaults are drawn from, and none is stated.
-    ``mistake`` is "flow", "inlet", "wall", "heat", "sensor" or "shape". ``pattern`` is the size in K and
-    the length, as a share of the bed, of a further smooth misfit.
+    ``mistake`` is "flow", "inlet", "wall", "heat", "shape" or that "sensor". ``pattern`` is the size
+    in K and the length, as a share of the bed, of a further smooth misfit.
     """
     size = accuracies or DEFAULTS
     off = {name: rng.normal() for name in ("flow", "inlet", "wall", "heat")}

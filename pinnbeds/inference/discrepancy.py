@@ -5,7 +5,7 @@ Each such hypothesis is weighed by the likelihood of the residuals' cell means, 
 could absorb (restricted likelihood). One eigendecomposition for each length serves every size.
 """
 
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 import scipy.linalg
@@ -38,10 +38,10 @@ class Discrepancy:
         contrasts = directions[:, np.sum(leverage > 0.1) :].T @ whitening
         # What the unknowns would absorb whole, no misfit could show, so nothing is claimed for it.
         seen, whole = contrasts.T @ contrasts, whitening.T @ whitening
-        self._kernels = [
-            k for k in self._correlations(quantity) if np.sum(seen * k) > 1e-4 * np.sum(whole * k)
-        ]
-        self._kernels = self._kernels or [0 * whole]
+        kernels = self._correlations(quantity)
+        shown = np.array([np.sum(seen * kernel) / np.sum(whole * kernel) for kernel in kernels])
+        self._kernels = list(compress(kernels, shown > 1e-4)) or [0 * whole]
+        self._shown = np.outer(np.sqrt(shown[shown > 1e-4] if shown.max() > 1e-4 else 1e-4), _SIZES).ravel()
         spectra = [np.linalg.eigh(contrasts @ kernel @ contrasts.T) for kernel in self._kernels]
         self._contrasts = contrasts
         rows, errors = quantity.rows, estimator.errors
@@ -75,13 +75,13 @@ class Discrepancy:
         return logsumexp(self._log_posterior(residuals), axis=0)
 
     def significance(self, residual: np.ndarray) -> tuple[float, float]:
-        """A p-value for there being none, and its likely size.
+        """A p-value for there being none, and the likely size of the part that the unknowns do not absorb.
 
         By Markov's inequality, a Bayes factor exceeds 1 / p with a chance of at most p.
         """
         none, *some = self._log_posterior(residual[:, None])[:, 0]
         log_factor = logsumexp(some) - none + np.log((1 - _CHANCE) / _CHANCE)
-        size = np.exp(softmax(some) @ np.tile(np.log(_SIZES), len(self._kernels)))
+        size = np.exp(softmax(some) @ np.log(self._shown))
         return float(np.exp(-max(log_factor, 0))), float(size)
 
     def covariance(self, residual: np.ndarray, gain: np.ndarray, variance: np.ndarray) -> np.ndarray:
