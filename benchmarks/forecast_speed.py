@@ -28,6 +28,4 @@ if __name__ == "__main__":
             ]
         ):
             cost = measure("-m", "pinnbeds", *words, "--out", out / str(number))
-            print(
-                f"{title}: {cost.seconds:.2f} s, CPU {cost.cpu:.2f} s, or {cost.cpu / loading.cpu:.1f} loadings"
-            )
+            print(f"{title}: {cost.seconds:.2f} s, CPU {cost.cpu:.2f} s ({cost.cpu / loading.cpu:.1f} loads)")

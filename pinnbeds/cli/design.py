@@ -13,15 +13,19 @@ from pinnbeds.cli.common import formats_option, live_progress, overrides_option,
 from pinnbeds.errors import UntrustedError
 
 _PATH = click.Path(path_type=Path)
+_NUMBER = r"^[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _report_option = click.option(
     "--report/--no-report", default=True, help="Whether to draw the figures and the page."
 )
 
 
 def _listed(value: Any) -> Any:
-    """``5 mm, 10 mm`` is a list. A comma between two digits may be a decimal one, and parts nothing."""
+    """``5, 10 mm`` is a list. A comma between two digits may be a decimal one, and parts nothing."""
     parts = re.split(r"(?<!\d),\s*|,\s+", value) if isinstance(value, str) and value[0] not in "[{" else []
-    return parts if len(parts) > 1 else value
+    if len(parts) < 2:
+        return value
+    unit = re.sub(_NUMBER, "", parts[-1], count=1)
+    return [part + unit if re.fullmatch(_NUMBER, part) else part for part in parts]
 
 
 def _compact(table: Any) -> Any:
@@ -52,7 +56,7 @@ def _show(results: Any, report: bool) -> None:
 @click.argument("results", type=_PATH)
 @settings_option(
     "overrides",
-    "Change a key of the fitted case, as 'bed.width=20 mm', or list values, as 'bed.width=5 mm, 20 mm'. "
+    "Change a key of the fitted case, as 'bed.width=20 mm', or list values, as 'bed.width=5, 20 mm'. "
     "KEY= removes it. Repeatable.",
 )
 @click.option("--out", type=_PATH, metavar="DIR", help="Where to write.  [default: RESULTS/forecast]")

@@ -131,6 +131,11 @@ def test_errors_widen_outside_the_fit_and_the_result_says_how_far(tube):
         assert not pinnbeds.forecast(tube, {"inlet.velocity": "10 m/s"}).converged
 
 
+def test_a_bed_of_a_pebble_or_two_is_not_trusted(tube):
+    with pytest.warns(UntrustedWarning, match="hardly larger than its pebbles"):
+        pinnbeds.forecast(tube, {"bed.radius": "2.5 mm"})
+
+
 def test_a_held_wall_that_is_hottest_has_its_stated_error(tube):
     hottest = pinnbeds.forecast(tube, {"walls.outer": "120 degC +- 2 K"}).summary["forecast"][
         "max_temperature"
@@ -209,7 +214,7 @@ def test_the_command_charts_lists_and_never_replaces_a_fit(tube, tmp_path):
 
     lists = (
         "--set",
-        "bed.radius=20 mm, 25 mm",
+        "bed.radius=20, 25 mm",
         "--set",
         'inlet.mass_flux=["0.654 kg/(m^2 s)", "0.8 kg/(m^2 s)"]',
     )

@@ -126,6 +126,7 @@ def test_the_command_writes_a_map_that_the_case_reads(tmp_path):
         (None, {}, "give a sensor map"),
         (3, {"parameters.conductivity": None}, "needs a guess"),
         (3, {"plan.across": ["0 mm", "40 mm"]}, "within 5 to 50 mm"),
+        (3, {"walls.outer": {"column": "Can"}}, "walls.outer: comes from a column"),
         (9, {"plan.spacing": "10 mm"}, "do not fit"),
         (None, {"data.sensors": {"sensor": ["a", "b"], "r (mm)": [20, 70]}}, "bed"),
     ],

@@ -58,6 +58,7 @@ def combinations(overrides: Mapping[str, Any]) -> tuple[list[str], list[dict[str
     for key in changes:
         if key.partition(".")[0] in _OF_THE_FIT or key in (
             "bed.unknown_ends",
+            "bed.start",
             "parameters.reference_temperature",
         ):
             raise InputError(f"{key}: belongs to the fit, and a forecast cannot change it: leave it out")

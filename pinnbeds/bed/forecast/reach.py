@@ -72,19 +72,20 @@ def walls(bed: Bed) -> int:
     return sum(not wall.symmetry for wall in bed.walls) or 1
 
 
+def pebble_size(fitted: Fitted, bed: Bed) -> float | None:
+    """As stated, or else as the fit's permeability suggests."""
+    first = next(iter(fitted.conditions.values()))
+    permeability = first.parameters.get("permeability")
+    guess = permeability and math.sqrt(permeability / kozeny_carman(bed.porosity or POROSITY, 1))
+    return bed.pebble_diameter or first.bed.pebble_diameter or guess
+
+
 def beyond(fitted: Fitted, bed: Bed, T: np.ndarray) -> Iterator[Beyond]:
     """``T`` holds temperatures from all over the design."""
     beds = {name: stored.bed for name, stored in fitted.conditions.items()}
     temperatures = {name: fitted.temperatures(name) for name in beds}
     hottest = fitted.summary["verification"]["max_temperature"]["model"]
-    first = next(iter(fitted.conditions.values()))
-    stated, permeability = (
-        bed.pebble_diameter or first.bed.pebble_diameter,
-        first.parameters.get("permeability"),
-    )
-    diameter = stated or (
-        permeability and math.sqrt(permeability / kozeny_carman(bed.porosity or POROSITY, 1))
-    )
+    stated, diameter = bed.pebble_diameter, pebble_size(fitted, bed)
     fluid, mean = bed.fluid, float(T.mean())
     prandtl = fluid.viscosity(mean) * fluid.heat_capacity(mean) / (fluid.conductivity(mean) or 1.0)
 

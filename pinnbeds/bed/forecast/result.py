@@ -12,6 +12,7 @@ from pinnbeds.bed.dataset import joint_dataset
 from pinnbeds.bed.forecast.design import combinations, read_design
 from pinnbeds.bed.forecast.fitted import Fitted
 from pinnbeds.bed.forecast.outcome import FITTED, OUTSIDE, Outcome
+from pinnbeds.bed.forecast.reach import pebble_size
 from pinnbeds.bed.forecast.steady import breadth
 from pinnbeds.bed.laws import PARAMETERS
 from pinnbeds.errors import PinnbedsError
@@ -25,6 +26,7 @@ _UNITS = {"temperature": "K", "drop": "Pa", "heat": "W", "energy": "J"}
 """By the last word of a figure's name."""
 
 
+_FEWEST_PEBBLES = 2
 _REMEDIES = {
     OUTSIDE: "fit a condition nearer to this one",
     FITTED: "improve the fit: pinnbeds plan says with what sensor or condition",
@@ -74,6 +76,10 @@ def _record(outcome: Outcome) -> dict[str, Any]:
             "there is no pressure drop, since the fit gave no permeability: state parameters.permeability"
         )
     reasons = [reason for reason in [outcome.solution.out_of_range()] if reason]
+    bed = outcome.solution.bed
+    shrunk = any(one.unit == "mm" and one.value < one.seen[0] for one in outcome.beyond)
+    if shrunk and min(bed.width, bed.length) < _FEWEST_PEBBLES * (pebble_size(outcome.fitted, bed) or 0.0):
+        reasons.append("this bed is hardly larger than its pebbles, so has no smooth field: check the sizes")
     if lost := [name for name, drift in outcome.drifts[OUTSIDE].items() if drift > 1]:
         reasons.append(
             f"this bed is too far outside the fit for its {' and '.join(lost)} to hold: fit a rig that is "

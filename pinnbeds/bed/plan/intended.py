@@ -105,10 +105,18 @@ def _has_data(case: Case) -> bool:
     return False
 
 
+def _from_columns(table: Mapping[str, Any]) -> Iterator[str]:
+    for key, entry in table.items():
+        if isinstance(entry, Mapping):
+            yield from [key] if "column" in entry else (f"{key}.{inner}" for inner in _from_columns(entry))
+
+
 def _without_data(case: Case) -> Study:
     unread = dict.fromkeys(("data.file", "data.sensors", "data.pressure_drop"))
-    conditions = []
-    for operating in read_operating(case.overridden(unread, str(case.path))):
+    conditions, bare = [], case.overridden(unread, str(case.path))
+    for key in _from_columns(bare.document):
+        raise case.error(key, "comes from a column of a log that is not there yet: type the planned value")
+    for operating in read_operating(bare):
         own, settings = operating.case, operating.case.validate(BedCase)
         for key in ("bed.unknown_ends", *["bed.start"] * (settings.bed.start != "inlet")):
             if settings.entry(key):
