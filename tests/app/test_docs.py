@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from pinnbeds.api.jobs import perform
 from pinnbeds.bed.case import BedCase
+from pinnbeds.bed.readings.logger.rig import logged_entries
 from pinnbeds.channel.case import ChannelCase
 from pinnbeds.channel.simulate.case import ChannelSimulation
 from pinnbeds.cli import main
@@ -110,6 +111,8 @@ def test_case_files(page):
             if conditions := document.get("conditions"):
                 first = {key: value for key, value in conditions[0].items() if isinstance(value, dict)}
                 document = Case(page, ((page.name, document),)).overridden(first).document
+            logged = dict.fromkeys(key for key, _ in logged_entries(document))
+            document = Case(page, ((page.name, document),)).overridden(logged).document
             assert min((faults(document, schema) for schema in SCHEMAS), key=len) == [], text
 
 

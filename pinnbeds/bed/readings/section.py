@@ -96,6 +96,8 @@ class AccuracySection(Section):
     u: Annotated[Accuracy, _in("m/s")] | None = None
     v: Annotated[Accuracy, _in("m/s")] | None = None
     pressure_drop: Annotated[Accuracy, _in("Pa")] | None = None
+    gauge_zero: Annotated[Stated, stated("Pa", sign="not negative", difference=True)] | None = None
+    """Of what the gauge of ``pressure_drop`` shows at no flow. Unknown by default."""
     position: Annotated[Accuracy, _in("m")] | None = None
 
 

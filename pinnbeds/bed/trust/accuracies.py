@@ -45,11 +45,16 @@ def position(condition: Condition, measured: bool) -> float:
     return POSITION * measured if stated is None else stated
 
 
+def stated_zero(study: Study) -> float | None:
+    """The accuracy of the gauge's zero, if the case states one."""
+    return study.fitted[0].settings.entry("data.accuracy.gauge_zero")  # type: ignore[no-any-return]
+
+
 def finds_zero(study: Study) -> bool:
     """Whether the pressure drops are various enough to show a zero, and could all be from one gauge."""
     drops = [abs(drop) for c in study.fitted if (drop := c.observations.pressure_drop) is not None]
     laws = len(study.bounds.keys() & {"permeability", "forchheimer"})
-    if not is_measured(study) or len(drops) <= max(laws, 1):
+    if not is_measured(study) or stated_zero(study) is not None or len(drops) <= max(laws, 1):
         return False
     flowing = [c.drop for c in study.fitted if c.drop]
     return len(flowing) < len(drops) or 2 < max(drops) / min(flowing) < _WIDEST_GAUGE
@@ -69,6 +74,8 @@ def listed(study: Study) -> list[tuple[str, str, str]]:
     if is_measured(study) and "pressure_drop" in found:
         zero = "unknown, and fitted" if finds_zero(study) else "taken as within that"
         found["gauge zero"] = "gauge zero", zero, "assumed"
+        if (known := stated_zero(study)) is not None:
+            found["gauge zero"] = "gauge zero", f"{known:.3g} Pa", "stated"
     return list(found.values())
 
 

@@ -211,6 +211,8 @@ class Rig:
         gauged = self.by_series(lambda _, series: series.samples is None)
         if accuracies.finds_zero(self.study):
             yield Source.of(ZERO, gauged * np.median(self.scale[rows]))
+        elif known := accuracies.stated_zero(self.study):
+            yield Source.of(ZERO, gauged * known)
 
         def calibration(setup: Setup, series: Series) -> float:
             """In proportion to the model: to the readings, it would bias the fit low (Peelle's puzzle)."""
