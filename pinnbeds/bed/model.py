@@ -207,6 +207,11 @@ class Bed:
     def heat_capacity_flux(self) -> float:
         return abs(self.mass_flux) * self.fluid.heat_capacity(float(self.inlet_temperature))
 
+    @property
+    def uniform(self) -> bool:
+        """Whether the drag is the same everywhere, so that the pressure needs no network."""
+        return not self.thermal and "x" not in self.axes
+
     def pressure(self, potential: Any, drop: Any) -> tuple[Any, Any]:
         """The pressure above the outlet's, and the density over that at the working pressure.
 

@@ -83,6 +83,11 @@ class Solution:
         """
         bed = bed or self.bed
         mesh, parameters = self.mesh.stretched(self.bed, bed), parameters or self.parameters
+        if bed.uniform and self.nodal.keys() == {"drop", "potential"}:  # a straight line stays one
+            ratio = equations.plug_drop(bed, parameters) / equations.plug_drop(self.bed, self.parameters)
+            return Solution(
+                bed, parameters, mesh, {name: ratio * old for name, old in self.nodal.items()}, {}
+            )
         return _iterated(Solution(bed, parameters, mesh, self.nodal, self.factors), 1e-3)
 
 

@@ -85,11 +85,6 @@ class Layout:
         balances = equations.heat_balances(self.bed, self.estimate)
         return [(balance, region) for balance in balances for region in balance.regions(self.bed)]
 
-    @property
-    def uniform(self) -> bool:
-        """Whether the drag is the same everywhere, so that the pressure needs no network."""
-        return not self.bed.thermal and "x" not in self.bed.axes
-
     def directions(self, region: str) -> dict[str, str]:
         """The name of the grading along each axis."""
         return {axis: "across" if axis == "x" else region for axis in self.bed.axes}
@@ -151,7 +146,7 @@ class Layout:
         across = [layer("x", "bed")] if "x" in axes else []
         flow: dict[str, list[Block]] = {}
         if self.bed.hydraulic:
-            if not self.uniform:
+            if not self.bed.uniform:
                 block = tuple(layer(axis, "bed", FLOW_SHARE) for axis in axes)
                 flow = {name: [block] for name in ["stream"] * len(across) + ["potential"]}
             one = Layer(lambda *at: 0 * at[0], np.zeros(1), np.ones(1), np.full((1, 1), 1 / math.tanh(1)))

@@ -46,7 +46,7 @@ def _darcy(layout: Layout) -> Term:
         resistance, scale = equations.resistance(s), bed.length / outputs["drop"]
         return [scale * (s.gradients["potential"][a] + resistance * s.mass_flux[a]) for a in bed.axes]
 
-    if layout.uniform:
+    if bed.uniform:
         return Term.at("potential", {"y": np.array([bed.length / 2])}, by_name(bed, residuals))
     at, area = _region(layout, "bed", FLOW_SHARE, []).interior()
     return Term.at("potential", at, by_name(bed, residuals), np.sqrt(area / area.sum()))
