@@ -7,7 +7,7 @@ network's linear last layer gives the rest.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,9 @@ class Evaluator:
             )
             return inputs.setdefault((name, order), value)
 
-        return self.residuals(fetch), inputs
+        residuals = self.residuals(fetch)
+        self.features.forget_workings()
+        return residuals, inputs
 
     def _nudged(self, inputs: Mapping[Input, Any], steps: np.ndarray) -> list[np.ndarray]:
         """Each residual with each input moved in turn by its step, shape (inputs, points)."""
@@ -161,15 +163,13 @@ class Eliminated(Linearisation):
     """
 
     def __init__(self, rows: list[Rows], weights: np.ndarray, gradient: np.ndarray | None) -> None:
-        physics = [part for part in rows if part.term.group is None]
+        self._physics = physics = [part for part in rows if part.term.group is None]
         self.rows = [part for part in rows if part.term.group is not None]
-        self.gram, moments = np.zeros((len(weights),) * 2), np.zeros((len(weights), rows[0].own.shape[1]))
-        for part in physics:
-            part.accumulate(self.gram, moments, part.own)
+        gram, moments = self._normal(len(weights), rows[0].own.shape[1])
         # The ridge pulls towards zero and not towards this state, or the weights would creep on for ever.
-        pull = _RIDGE * np.diag(self.gram) * weights
+        pull = _RIDGE * np.diag(gram) * weights
         moments[:, 0] = pull + (moments[:, 0] if gradient is None else gradient)
-        response = -solve_normal(self.gram, moments)
+        response = -solve_normal(gram, moments)
         super().__init__(
             terms=[part.term for part in self.rows],
             blocks=[part.own + part.along(response) for part in self.rows],
@@ -178,6 +178,17 @@ class Eliminated(Linearisation):
             response=response,
             ridge_loss=float(pull @ weights),
         )
+
+    def _normal(self, weights: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+        gram, moments = np.zeros((weights, weights)), np.zeros((weights, columns))
+        for part in self._physics:
+            part.accumulate(gram, moments, part.own)
+        return gram, moments
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        """Made again when it is wanted, since most steps do not, and a joint fit would hold hundreds."""
+        return self._normal(*self.response.shape)[0]
 
     def relaxed(self, precisions: list[float], weight: float) -> tuple[np.ndarray, np.ndarray | float]:
         if not (weight and self.response.size):

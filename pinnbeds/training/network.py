@@ -104,24 +104,37 @@ class Network:
         )
 
 
+def _outer(first: Jet, rest: Jet) -> Jet:
+    product = first.linear(lambda part: part[:, :, None]) * rest.linear(lambda part: part[:, None, :])
+    return product.linear(lambda part: part.reshape(len(part), -1))
+
+
 class Features:
     """A network's hidden layers at fixed points, with their derivatives, each computed once."""
 
     def __init__(self, network: Network, points: Points) -> None:
         self.network, self.count = network, len(next(iter(points.values())))
         self._columns = list(jet.coordinates(**{axis: at[:, None] for axis, at in points.items()}).values())
-        self._products: dict[tuple[int, ...], Jet] = {(): jet.constant(partial(np.ones, (self.count, 1)))}
+        self._known: dict[tuple[int, ...], dict[Order, Any]] = {}
+        self._products: dict[tuple[int, ...], Jet] = {}
+
+    def forget_workings(self) -> None:
+        """Keep the derivatives found so far. The steps that led to them take ten times the memory."""
+        self._products.clear()
 
     def _product(self, layers: Block) -> Jet:
         """Every product of one unit from each layer, shape (points, products)."""
         key = tuple(map(id, layers))
         if key not in self._products:
-            if len(layers) == 1:
-                self._products[key] = layers[0](self._columns, jet)
+            make: Callable[[], Jet]
+            if not layers:
+                make = partial(jet.constant, partial(np.ones, (self.count, 1)))
+            elif len(layers) == 1:
+                make = partial(layers[0], self._columns, jet)
             else:
-                first = self._product(layers[:1]).linear(lambda part: part[:, :, None])
-                rest = self._product(layers[1:]).linear(lambda part: part[:, None, :])
-                self._products[key] = (first * rest).linear(lambda part: part.reshape(len(part), -1))
+                make = partial(_outer, self._product(layers[:1]), self._product(layers[1:]))
+            working = cache(make)
+            self._products[key] = Jet(lambda order: working()[order], self._known.setdefault(key, {}))
         return self._products[key]
 
     def _blocks(self, name: str) -> list[tuple[Jet, Jet]]:

@@ -76,6 +76,10 @@ class Solution:
             s = State.of(self.bed, self.parameters, patch.at, fields)
         return (observable(kind, s) * patch.measure).ravel()
 
+    def compact(self) -> "Solution":
+        """Without the factorisations and quadrature points, which take most of its memory."""
+        return replace(self, mesh=Mesh(self.mesh.edges, self.mesh.axes), factors={})
+
     def nearby(self, bed: Bed | None = None, parameters: Parameters | None = None) -> "Solution":
         """Another bed of the same regions and axes, solved from this one on the same elements.
 

@@ -92,6 +92,8 @@ def substitute(
     network = fields.at(grid, *kinds, *["energy_residual"] * bed.thermal)
     if bed.radial and bed.thermal and "x" in bed.axes:
         network["energy_residual"][grid["x"] == 0] = np.nan  # it divides by the radius
+    if len(bed.axes) > 1 and not isinstance(solution, transient.Transient):  # a rough twin gives its changes
+        solution = solution.compact()
     return Substitution(condition, solution, comparisons, network, solver)
 
 
