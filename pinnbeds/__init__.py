@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pinnbeds.api.examples import new
     from pinnbeds.api.forecasting import forecast
     from pinnbeds.api.planning import plan
+    from pinnbeds.api.fitting import fit
     from pinnbeds.api.predicting import predict
     from pinnbeds.api.ranking import features
     from pinnbeds.api.results import Results, load
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from pinnbeds.api.simulating import simulate_bed
     from pinnbeds.api.sweeping import sweep
     from pinnbeds.problems import register
+    from pinnbeds.problems.ordinary import register_model
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,11 +23,13 @@ __all__ = [
     "check",
     "features",
     "forecast",
+    "fit",
     "load",
     "new",
     "plan",
     "predict",
     "register",
+    "register_model",
     "run",
     "simulate_bed",
     "sweep",
@@ -36,11 +40,13 @@ _HOMES = {
     "check": "api.running",
     "features": "api.ranking",
     "forecast": "api.forecasting",
+    "fit": "api.fitting",
     "load": "api.results",
     "new": "api.examples",
     "plan": "api.planning",
     "predict": "api.predicting",
     "register": "problems",
+    "register_model": "problems.ordinary",
     "run": "api.running",
     "simulate_bed": "api.simulating",
     "sweep": "api.sweeping",

@@ -87,6 +87,16 @@ class Results(Result):
         with self.in_use():
             return self.problem.evaluate(self, points, **more)
 
+    def to_deepxde(self, **options: Any) -> Any:
+        """The live ``dde.Model``, which predicts the same fields and trains on with DeepXDE's optimisers.
+
+        Of a bed with several conditions, name one as ``condition=``.
+        """
+        if not self.converged:
+            warnings.warn(self.distrust(), UntrustedWarning, stacklevel=2)
+        with self.in_use():
+            return self.problem.to_deepxde(self, **options)
+
     def save(self, folder: StrPath, *, report: bool = True, formats: str | Sequence[str] = ()) -> "Results":
         """Write a results folder, and return the results that lie there.
 

@@ -266,7 +266,7 @@ else:
 
 
 class TrainingSection(Section):
-    method: Literal["tuned", "paper"] = "tuned"
+    method: Literal["tuned", "paper", "paper-lm"] = "tuned"
     steps: Annotated[int, Field(gt=0)] = 60_000
     """Adam steps of the paper's recipe."""
 

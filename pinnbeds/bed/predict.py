@@ -24,6 +24,7 @@ from pinnbeds.io.result import Result
 
 @dataclass(frozen=True)
 class Predictor:
+    name: str
     settings: BedCase
     bed: Bed
     network: Trained | PaperNetwork | Marched
@@ -50,16 +51,16 @@ class Predictor:
         if settings.initial:
             marched = Marched.restore(bed, arrays)
             temperatures = tuple(mapped(bed, marched.parameters))
-            return cls(settings, bed, marched, temperatures, entry["axes"], entry["time_zero"])
+            return cls(name, settings, bed, marched, temperatures, entry["axes"], entry["time_zero"])
         network = (
             PaperNetwork.restore(arrays)
-            if settings.training.method == "paper"
+            if settings.training.method != "tuned"
             else Trained.restore(bed, arrays)
         )
         has_pressure = result.summary["verification"]["pressure_drop"]["model"] is not None
         phases = [kind for kind in mapped(bed, network.parameters) if kind.startswith("T_")]
         kinds = *["p"] * has_pressure, "T", *phases, *("u", "v", "rho") * (settings.fluid is not None)
-        return cls(settings, bed, network, kinds, entry.get("axes", []))
+        return cls(name, settings, bed, network, kinds, entry.get("axes", []))
 
     def of_table(self, source: Path | pd.DataFrame) -> pd.DataFrame:
         """For points in the frame of the case's own data files."""

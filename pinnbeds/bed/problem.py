@@ -51,6 +51,11 @@ class PackedBed(Problem[Study]):
         t = points["t (s)"].to_numpy(float) if "t (s)" in points else None
         return Predictor.restore(result, **options).at(x, y, t)
 
+    def to_deepxde(self, result: "Result", **options: Any) -> Any:
+        from pinnbeds.bed.network.live import to_deepxde
+
+        return to_deepxde(result, **options)
+
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
         home = next(
             (f"{verb}.figures" for verb in ("forecast", "plan") if verb in result.summary), "figures.run"

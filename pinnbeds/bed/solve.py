@@ -30,7 +30,7 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
     method = study.conditions[0].settings.training.method
     # These matrices are too small to gain from a second thread, and the sums then come in one order.
     with one_blas_thread():
-        outcome = (_by_paper if method == "paper" else _tuned)(study, seed, progress)
+        outcome = (_tuned if method == "tuned" else _by_paper)(study, seed, progress)
     reasons, checks = list(dict.fromkeys(outcome.reasons)), outcome.checks
     return Result(
         summary={"converged": not reasons, "reasons": reasons, "method": method}
@@ -99,7 +99,7 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
 
 def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
     condition = study.conditions[0]
-    trained, history = paper.train(study, seed, progress)
+    trained, history, unsettled = paper.train(study, seed, progress)
     # The recipe fits the pressures as they are, above their value at the outlet.
     data = [replace(s, gain=None) for s in series(condition)]
     trained = replace(
@@ -111,8 +111,6 @@ def _by_paper(study: Study, seed: int, progress: Progress) -> _Outcome:
         *discord.in_fields(checks, discord.DISTRUST),
         *Diagnosis(review).reasons(),
         *adequacy.objections(review),
+        *unsettled,
     ]
-    recent = history[list(study.bounds)].iloc[-max(len(history) // 10, 2) :]
-    if (recent.max() / recent.min()).max() > 1.01:
-        reasons.append("the parameters have not settled: raise training.steps, or use the tuned method")
     return _Outcome(checks, reasons, history, prefixed("0", trained.arrays()), record.bare(review.values()))

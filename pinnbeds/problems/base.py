@@ -62,6 +62,10 @@ class Problem(ABC, Generic[T]):
         """Like ``predict``, for points in SI and in the frame of the result's fields."""
         return next(self.predict(result, [points], **options))
 
+    def to_deepxde(self, result: "Result", **options: Any) -> Any:
+        """The trained ``dde.Model``, compiled."""
+        raise InputError(f"the problem {self.name!r} does not give its DeepXDE model")
+
     def figures(self, result: "Result") -> dict[str, Callable[[], "Figure"]]:
         """The report's figures by file name, each drawn when called."""
         return {}

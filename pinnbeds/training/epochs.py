@@ -47,7 +47,9 @@ class EpochAdam:
         outputs, _ = model.net.stateless_call(self._split(weights), [], inputs)
         return tf.stack(model.data.losses_train(targets, outputs, dde.losses.get("MSE"), inputs, model))
 
-    def _epoch(self, state: tuple[Any, ...], learning_rate: Any, inputs: Any, targets: Any) -> tuple[Any, ...]:
+    def _epoch(
+        self, state: tuple[Any, ...], learning_rate: Any, inputs: Any, targets: Any
+    ) -> tuple[Any, ...]:
         def step(batch: Any, count: Any, weights: Any, mean: Any, square: Any) -> tuple[Any, ...]:
             with tf.GradientTape() as tape:
                 tape.watch(weights)

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import scipy.linalg
 
 from pinnbeds.physics import jet
 from pinnbeds.physics.jet import Jet, Order
 from pinnbeds.training.backend import dde, precision, tf
-from pinnbeds.training.formulation import Formulation, Jets, Unknown
-from pinnbeds.training.linearise import Evaluator, eliminated
+from pinnbeds.training.formulation import Formulation, Jets, Transform, Unknown
+from pinnbeds.training.linearise import Eliminated, Evaluator, eliminated
 from pinnbeds.training.network import Network, block_size
-from pinnbeds.training.taped import last_word
+from pinnbeds.training.taped import TensorInputs, last_word, matrices
 from pinnbeds.training.trainable import Linearisation
 
 _traced_as_written = tf.autograph.experimental.do_not_convert
@@ -48,10 +48,16 @@ class SeparableNet(dde.nn.NN):
         super().__init__()
         self.raw = partial(_outputs, network)
         self.flat = self.add_weight(name="flat", shape=(network.size,), dtype="float64", initializer="zeros")
+        self.basis: np.ndarray | None = None
+
+    def vector(self) -> Any:
+        """The weights. Given a ``basis``, the variable holds their coordinates in it."""
+        flat = tf.convert_to_tensor(self.flat)
+        return flat if self.basis is None else tf.linalg.matvec(self.basis, flat)
 
     @_traced_as_written
     def call(self, inputs: Any, training: bool = False) -> Any:
-        return self._output_transform(inputs, self.raw(self.flat, inputs))
+        return self._output_transform(inputs, self.raw(self.vector(), inputs))
 
 
 def _outputs(network: Network, flat: Any, inputs: Any) -> dict[str, Any]:
@@ -74,7 +80,14 @@ class Model(dde.Model):
     Compile and train it inside ``precision("float64")``.
     """
 
-    def __init__(self, formulation: Formulation, variables: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        formulation: Formulation,
+        variables: Mapping[str, Any] | None = None,
+        shown: Transform | None = None,
+    ) -> None:
+        """``shown`` turns the transform's fields into other outputs."""
+        self._shown = shown
         self.formulation, self.unknowns = formulation, formulation.unknowns
         variables = variables or new_variables(formulation.unknowns)
         self.variables = {unknown.name: variables[unknown.name] for unknown in formulation.unknowns}
@@ -89,11 +102,23 @@ class Model(dde.Model):
 
     @property
     def weights(self) -> np.ndarray:
-        return self.net.flat.numpy()
+        return self.net.vector().numpy()
 
     @weights.setter
     def weights(self, weights: np.ndarray) -> None:
-        self.net.flat.assign(weights)
+        basis = self.net.basis
+        self.net.flat.assign(weights if basis is None else scipy.linalg.solve_triangular(basis, weights))
+
+    def precondition(self) -> None:
+        """Train the weights in a basis in which the physics loss is equally steep every way.
+
+        In their own its curvature spans twelve decades, and DeepXDE's optimisers only make it worse.
+        """
+        weights, theta = self.weights, np.array([variable.numpy() for variable in self.variables.values()])
+        if isinstance(found := self.linearise(weights, theta), Eliminated):
+            root = scipy.linalg.cholesky(found.gram + np.diag(1e-10 * np.diag(found.gram) + 1e-30))
+            self.net.basis = scipy.linalg.solve_triangular(root, np.eye(len(root)))
+            self.weights = weights
 
     @cached_property
     def _evaluators(self) -> list[Evaluator]:
@@ -105,12 +130,16 @@ class Model(dde.Model):
             for variable, value in zip(self.variables.values(), theta, strict=True):
                 variable.assign(value)
             pde = partial(self.data.pde, self.data.train_x)
-            return last_word(pde, self._evaluators, self.net.flat, self.variables)
+            return last_word(pde, self._evaluators, self.net.vector(), self.variables)
         rows = [rows for e in self._evaluators for rows in e.linearise(*e.evaluate(weights, theta))]
         return eliminated(rows, weights)
 
+    @property
+    def values(self) -> dict[str, float]:
+        return {u.name: float(u.value(self.variables[u.name].numpy())) for u in self.unknowns}
+
     def compile(self, optimizer: Any, **options: Any) -> None:
-        super().compile(optimizer, external_trainable_variables=list(self.variables.values()), **options)
+        super().compile(optimizer, **{"external_trainable_variables": [*self.variables.values()]} | options)
 
     def _parameters(self) -> Jets:
         values = {name: partial(float, value) for name, value in self.formulation.given.items()}
@@ -121,33 +150,16 @@ class Model(dde.Model):
     def _transform(self, inputs: Any, raw: Any) -> Any:
         at, outputs = differentiable(inputs, self.formulation.axes, raw)
         fields = self.formulation.transform(*at, outputs, self._parameters())
+        fields = self._shown(*at, fields, self._parameters()) if self._shown else fields
         return tf.concat([field.value for field in fields.values()], axis=1)
 
     @_traced_as_written
     def residuals(self, inputs: Any, outputs: Any) -> list[Any]:
         """DeepXDE's ``pde``: the weighted residuals, where ``inputs`` are the training points.
 
-        Outside a graph, ``outputs`` are each term's ``TapedInputs``.
+        The last word passes each term's ``TensorInputs`` as the ``outputs``, to have them on its tape.
         """
-        fetchers = outputs if isinstance(outputs, list) else self._traced(inputs)
-        return [
-            tf.reshape(residual, (-1, 1))
-            for evaluator, fetch in zip(self._evaluators, fetchers, strict=True)
-            for residual in evaluator.residuals(fetch)
-        ]
-
-    def _traced(self, inputs: Any) -> list[Any]:
-        """Each term's inputs by ``dde.grad``.
-
-        Differentiating a column of the model's outputs would run back through every network, so each raw
-        output is differentiated alone.
-        """
-        raw = differentiable(inputs, self.formulation.axes, self.net.raw(self.net.flat, inputs))[1]
-
-        def fetch(rows: slice, name: str, order: Order | None) -> Any:
-            if order is None:
-                return self.variables[name]
-            return None if raw[name][order] is None else raw[name][order][rows, 0]
-
-        ends = np.cumsum([0, *(term.count for term in self.formulation.terms)])
-        return [partial(fetch, slice(*pair)) for pair in pairwise(ends)]
+        if not isinstance(outputs, list):
+            blocks = matrices(self.formulation.network, self.net.vector())
+            outputs = [TensorInputs(evaluator, blocks, self.variables) for evaluator in self._evaluators]
+        return [tf.reshape(r, (-1, 1)) for term in outputs for r in term.evaluator.residuals(term)]

@@ -1,8 +1,8 @@
-"""The last word: residuals and their derivatives from TensorFlow, run eagerly under a tape.
+"""A formulation's residuals and their derivatives from TensorFlow, in a graph or eagerly under a tape.
 
-``dde.grad`` needs a graph, and tracing one takes longer than a whole fit. The hidden layers are frozen, so
-here they and their derivatives by the coordinates are constants. All that the weights and the variables
-touch is TensorFlow's.
+The hidden layers are frozen, so at the training points they and their derivatives by the coordinates are
+constants. All that the weights and the variables touch is TensorFlow's. ``dde.grad`` would give the same,
+but only in a graph that takes thirty times as long to trace as a whole fit takes.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -18,11 +18,11 @@ from pinnbeds.training.network import Network, block_size
 from pinnbeds.training.trainable import Linearisation
 
 
-class TapedInputs:
-    """One term's inputs, each a tensor with a value for every point."""
+class TensorInputs:
+    """One term's inputs, as tensors. On a ``tape``, each has a value of its own for every point."""
 
     def __init__(
-        self, evaluator: Evaluator, blocks: Mapping[int, Any], variables: Mapping[str, Any], tape: Any
+        self, evaluator: Evaluator, blocks: Mapping[int, Any], variables: Mapping[str, Any], tape: Any = None
     ) -> None:
         self.evaluator, self.blocks, self.variables, self.tape = evaluator, blocks, variables, tape
         self.tensors: dict[Input, Any] = {}
@@ -30,12 +30,13 @@ class TapedInputs:
     def __call__(self, name: str, order: Order | None) -> Any:
         if (name, order) not in self.tensors:
             term = self.evaluator.term
-            value = (
-                self.variables[name] + np.zeros(term.count) if order is None else self._output(name, order)
-            )
-            # Observations stay out of the physics' gradient.
-            self.tensors[name, order] = tf.stop_gradient(value) if term.group else value
-            self.tape.watch(self.tensors[name, order])
+            value = self._output(name, order) if order is not None else self.variables[name]
+            if self.tape:
+                value = value + np.zeros(term.count) if order is None else value
+                # Observations stay out of the physics' gradient.
+                value = tf.stop_gradient(value) if term.group else value
+                self.tape.watch(value)
+            self.tensors[name, order] = value
         return self.tensors[name, order]
 
     def _output(self, name: str, order: Order) -> Any:
@@ -55,22 +56,21 @@ def matrices(network: Network, flat: Any) -> dict[int, Any]:
 
 
 def last_word(
-    pde: Callable[[list[TapedInputs]], list[Any]],
+    pde: Callable[[list[TensorInputs]], list[Any]],
     evaluators: Sequence[Evaluator],
-    flat: Any,
+    weights: Any,
     variables: Mapping[str, Any],
 ) -> Linearisation | None:
     """A residual depends on its own point's inputs alone. So one pass back from half the squared residuals
     gives the physics' gradient by the weights and, divided by the residuals, every slope at every point.
     """
     with tf.GradientTape(persistent=True) as tape:
-        weights = tf.convert_to_tensor(flat)
         tape.watch(weights)
         blocks = matrices(evaluators[0].formulation.network, weights)
-        terms = [TapedInputs(evaluator, blocks, variables, tape) for evaluator in evaluators]
+        terms = [TensorInputs(evaluator, blocks, variables, tape) for evaluator in evaluators]
         found = iter(pde(terms))
     residuals = [[next(found) for _ in range(evaluator.width)] for evaluator in evaluators]
-    gradient = np.zeros(flat.shape)
+    gradient = np.zeros(weights.shape)
     slopes: list[list[np.ndarray]] = [[] for _ in terms]
     for number in range(max(map(len, residuals))):
         targets = {n: own[number] for n, own in enumerate(residuals) if number < len(own)}

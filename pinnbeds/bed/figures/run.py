@@ -12,6 +12,7 @@ from pinnbeds.bed.figures.maps import NAMES
 from pinnbeds.bed.figures.profiles import MOST_SENSORS, profiles
 from pinnbeds.io.result import Result
 from pinnbeds.physics.norms import rms
+from pinnbeds.report.fit import history
 from pinnbeds.report.style import COLOURS, grid, label, title
 
 _MOST_DOTS = 3000
@@ -45,40 +46,6 @@ def figures(result: Result) -> dict[str, Callable[[], Figure]]:
     if "energy_residual" in shown.fields and shown.fields["energy_residual"].notnull().any():
         drawn["residuals"] = partial(bed_maps.residuals, shown)
     return drawn
-
-
-def history(result: Result) -> Figure:
-    """The paper's Figure 4: the losses and each unknown, step by step."""
-    table, parameters = result.history, result.summary["parameters"]
-    names = [name for name in parameters if name in table]
-    count = 1 + len(names)
-    columns = min(count, 3)
-    caption = "Training. Grey lines mark where the physics weight was raised. Dashed lines are the results."
-    figure, axes = grid(-(-count // columns), columns, caption=caption, size=(2.95, 2.4))
-    for unused in axes.flat[count:]:
-        unused.remove()
-    step = table["step"].to_numpy()
-    raised = step[1:][table["physics_weight"].diff()[1:] > 0]
-
-    losses = axes.flat[0]
-    for name, colour, style in zip(("physics", "data"), COLOURS, ("-", "--"), strict=False):
-        loss = table[f"loss_{name}"]
-        # A logarithmic axis draws its labels with mathtext, which costs more than the whole figure.
-        losses.plot(step, np.log10(loss.where(loss > 0)), style, color=colour, label=name)
-    losses.legend(frameon=False, loc="upper right")
-    losses.set_ylabel("log₁₀ loss")
-    for panel, name in zip(axes.flat[1:], names, strict=False):
-        panel.plot(step, table[name], color=COLOURS[0])
-        if (value := parameters[name]["value"]) is not None:
-            panel.axhline(value, color="k", linestyle="--", linewidth=0.8)
-        panel.set_ylabel(label(name, parameters[name]["unit"]))
-    for panel in axes.flat[:count]:
-        panel.vlines(
-            raised, 0, 1, transform=panel.get_xaxis_transform(), color="0.85", linewidth=0.8, zorder=0
-        )
-        panel.set_xlabel("step")
-        panel.locator_params("x", integer=True)
-    return figure
 
 
 def misfit(observations: pd.DataFrame, shown: bed_maps.Condition) -> Figure:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pinnbeds.bed.model import Bed
 from pinnbeds.bed.network.data_terms import Series, end_profiles, own, prior
 from pinnbeds.bed.network.fields import by_name
 from pinnbeds.bed.network.layout import Layout
@@ -13,6 +14,12 @@ from pinnbeds.bed.network.physics_terms import physics_terms
 from pinnbeds.bed.study import Condition
 from pinnbeds.training.backend import dde
 from pinnbeds.training.formulation import Formulation, Term, Unknown
+
+
+def geometry(bed: Bed) -> Any:
+    extent = {"x": bed.span, "y": (-bed.inlet_section, bed.length + bed.outlet_section)}
+    low, high = zip(*(extent[axis] for axis in bed.axes), strict=True)
+    return dde.geometry.Rectangle(low, high) if len(low) > 1 else dde.geometry.Interval(*low, *high)
 
 
 def formulate(
@@ -32,13 +39,11 @@ def formulate(
     if profiles:
         terms.append(prior(profiles, condition))
     nuisances = dict.fromkeys(u for series in data for u in (series.offset, series.gain) if u)
-    extent = {"x": bed.span, "y": (-bed.inlet_section, bed.length + bed.outlet_section)}
-    low, high = zip(*(extent[axis] for axis in bed.axes), strict=True)
     return Formulation(
         network=layout.network(rng),
         transform=local(by_name(bed, layout.transform)),
         terms=terms,
         unknowns=[*shared, *nuisances, *profiles],
-        geometry=dde.geometry.Rectangle(low, high) if len(low) > 1 else dde.geometry.Interval(*low, *high),
+        geometry=geometry(bed),
         given=condition.given,
     )
