@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pinnbeds.api.examples import new
+    from pinnbeds.api.fitting import fit
     from pinnbeds.api.forecasting import forecast
     from pinnbeds.api.planning import plan
-    from pinnbeds.api.fitting import fit
     from pinnbeds.api.predicting import predict
     from pinnbeds.api.ranking import features
     from pinnbeds.api.results import Results, load
@@ -22,8 +22,8 @@ __all__ = [
     "Results",
     "check",
     "features",
-    "forecast",
     "fit",
+    "forecast",
     "load",
     "new",
     "plan",

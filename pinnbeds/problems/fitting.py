@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from pinnbeds.inference.assessment import RESOLUTION
 from pinnbeds.inference.plain import Observed, judge
 from pinnbeds.inference.weak import UNDETERMINED
 from pinnbeds.io.result import Result
 from pinnbeds.progress import Progress
 from pinnbeds.training.backend import precision, seeded
 from pinnbeds.training.ordinary.parts import check
-from pinnbeds.training.ordinary.train import RESOLVED, Readings, Training, train
+from pinnbeds.training.ordinary.train import Readings, Training, train
 
 _DISCRETISATION = 0.01
 """The share of an unknown by which other collocation points may move it, if that is past its error too."""
@@ -44,18 +45,22 @@ def _table(one: Readings) -> pd.DataFrame:
 
 def _verdict(training: Training) -> dict[str, Any]:
     names, reasons = list(training.values), list(training.reasons)
-    entries = {name: {"value": value, "std": None, "unit": ""} for name, value in training.values.items()}
+    entries: dict[str, dict[str, Any]] = {
+        name: {"value": value, "std": None, "unit": ""} for name, value in training.values.items()
+    }
     summary = {"parameters": entries, "correlation": {}}
     if training.readings and training.solved:
         judged = judge(list(map(_observed, training.readings)), dict(zip(names, training.sizes, strict=True)))
-        hidden = [name for name, lost in zip(names, _hidden(training) & judged.determined, strict=True) if lost]
+        hidden = [
+            name for name, lost in zip(names, _hidden(training) & judged.determined, strict=True) if lost
+        ]
         reasons = judged.reasons or reasons
         if hidden:
             reasons.append(
                 f"{' and '.join(hidden)} cannot be determined, as the model would fit such readings at other "
                 "values too: add readings, or the conditions that the equations lack"
             )
-        for n, (name, value) in enumerate(training.values.items()):
+        for n, name in enumerate(names):
             std, shift = float(judged.std[n]), abs(float(training.shift[n]))
             budget = {"readings": std, "collocation points": shift}
             entries[name] |= {"std": float(np.hypot(std, shift)), "determined": True, "budget": budget}
@@ -87,4 +92,4 @@ def _hidden(training: Training) -> np.ndarray:
     if len(slopes) - absorbed - count < 0.5:
         return np.ones(count, bool)
     variance = np.diag(np.linalg.inv(slopes.T @ slopes / len(slopes) + 1e-14 * np.eye(count)))
-    return (10 if absorbed > 0.5 else 1) * RESOLVED * np.sqrt(np.abs(variance)) > UNDETERMINED
+    return (10 if absorbed > 0.5 else 1) * RESOLUTION * np.sqrt(np.abs(variance)) > UNDETERMINED

@@ -75,7 +75,7 @@ class ModelProblem(Problem[Setup]):
         readings = {}
         for name, values in columns(log, self.outputs, required=len(self.outputs) == 1).items():
             for row in np.flatnonzero(np.isfinite(values) & ~np.isfinite(places).all(axis=1)):
-                raise InputError(f"{log.place(row)}: a reading of {name} has no position: fill it in")
+                raise InputError(f"{log.place(int(row))}: a reading of {name} has no position: fill it in")
             if np.isfinite(values).any():
                 readings[name] = np.column_stack([places, values])[np.isfinite(values)]
         if not readings:
@@ -195,7 +195,8 @@ def register_model(
 
     Each mapping gives names their units, ``""`` for none. ``inputs`` and ``outputs`` are the network's, in
     order. ``readings`` is a list of ``PointSetBC`` for the model's conditions. A case gives each of the
-    ``parameters`` a value, and each of the ``unknowns`` a value or a start, which arrives as a ``dde.Variable``.
+    ``parameters`` a value, and each of the ``unknowns`` a value or a start. A start arrives as a
+    ``dde.Variable``.
     """
 
     def registered(build: Callable[..., Any]) -> Callable[..., Any]:

@@ -141,8 +141,8 @@ class _State:
 
     def resembles(self, other: "_State") -> bool:
         """Whether two linearisations about one state agree, so that one would fare as the other did."""
-        pairs = zip([self.defect, *self.misfit.blocks], [other.defect, *other.misfit.blocks], strict=True)
-        return all(np.allclose(a, b, rtol=1e-3, atol=1e-6) for a, b in pairs)
+        a, b = (np.concatenate([[s.defect], *map(np.ravel, s.misfit.blocks)]) for s in (self, other))
+        return np.allclose(a, b, rtol=1e-3, atol=1e-6)
 
     def restored(self, defect: float) -> "_State | None":
         if self.defect < defect:

@@ -113,7 +113,7 @@ class Evaluator:
     def mend(self, slopes: Sequence[np.ndarray], inputs: Mapping[Input, Any]) -> bool:
         """Put central differences in the place of any slopes that they contradict, and say if there were any.
 
-        TensorFlow loses the slope, without a word, where a law passes a value through NumPy.
+        A complex step loses the slope at an ``abs``, and TensorFlow wherever a value passes through NumPy.
         """
         steps = _DIFFERENCE * np.array([np.abs(value).max(initial=1.0) for value in inputs.values()])
         mended = False
@@ -136,10 +136,14 @@ class Evaluator:
                 by_outputs.setdefault(name, {})[order] = slope
         return Rows(self.features, self.term, own, by_outputs)
 
-    def linearise(self, residuals: list[np.ndarray], inputs: dict[Input, Any]) -> list[Rows]:
+    def linearise(
+        self, residuals: list[np.ndarray], inputs: dict[Input, Any], checked: bool = False
+    ) -> list[Rows]:
         """By the complex step, about a state that ``evaluate`` returned."""
-        nudged = self._nudged(inputs, np.full(len(inputs), 1j * _STEP))
-        return [self.rows(r, moved.imag / _STEP, inputs) for r, moved in zip(residuals, nudged, strict=True)]
+        slopes = [moved.imag / _STEP for moved in self._nudged(inputs, np.full(len(inputs), 1j * _STEP))]
+        if checked:
+            self.mend(slopes, inputs)
+        return [self.rows(*pair, inputs) for pair in zip(residuals, slopes, strict=True)]
 
 
 def solve_normal(gram: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from pinnbeds.training.backend import precision
 
 
 def live(model: Any, variables: Iterable[Any], **defaults: Any) -> Any:
-    """Compiled, so that it predicts. It keeps its variables and float64 whatever DeepXDE's settings."""
+    """Compiled, so that it predicts. It keeps its variables and float64 under any settings."""
     model.compile = partial(model.compile, external_trainable_variables=list(variables), **defaults)
     for method in ("compile", "train", "predict"):
         setattr(model, method, precision("float64")(getattr(model, method)))

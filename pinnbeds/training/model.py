@@ -1,5 +1,6 @@
 """A formulation as a stock ``dde.Model``, which any of DeepXDE's optimisers can train."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -74,6 +75,12 @@ def _outputs(network: Network, flat: Any, inputs: Any) -> dict[str, Any]:
     return columns
 
 
+def tape_some(models: Sequence["Model"], most: int = 24) -> None:
+    """Models that share their equations need not all go through TensorFlow: leave it an even spread."""
+    for number, model in enumerate(models):
+        model.taped = number % math.ceil(len(models) / most) == 0
+
+
 class Model(dde.Model):
     """The outputs are the transform's fields, in its order. There is one loss for each residual of each term.
 
@@ -91,23 +98,38 @@ class Model(dde.Model):
         self.formulation, self.unknowns = formulation, formulation.unknowns
         variables = variables or new_variables(formulation.unknowns)
         self.variables = {unknown.name: variables[unknown.name] for unknown in formulation.unknowns}
+        self.taped = True
+        """Whether TensorFlow has its last word. If not, central differences check the complex step."""
+        self._weights = np.zeros(formulation.network.size)
+        super().__init__(None, None)
+        del self.data, self.net  # they are built when first used, which a draft never does
+
+    @cached_property
+    def net(self) -> SeparableNet:
+        with precision("float64"):
+            net = SeparableNet(self.formulation.network)
+        net.apply_output_transform(self._transform)
+        net.flat.assign(self._weights)
+        return net
+
+    @cached_property
+    def data(self) -> Any:
+        """Anchors alone, so that each residual is evaluated at its own term's points and nowhere else."""
+        formulation = self.formulation
         points = np.vstack([np.column_stack([*formulation.points(t).values()]) for t in formulation.terms])
         with precision("float64"):
-            net = SeparableNet(formulation.network)
-            net.apply_output_transform(self._transform)
-            # Anchors alone, so that each residual is evaluated at its own term's points and nowhere else.
-            super().__init__(
-                dde.data.PDE(formulation.geometry, lambda x, y: self.residuals(x, y), [], anchors=points), net
-            )
+            return dde.data.PDE(formulation.geometry, lambda x, y: self.residuals(x, y), [], anchors=points)
 
     @property
     def weights(self) -> np.ndarray:
-        return self.net.vector().numpy()
+        return self.net.vector().numpy() if "net" in vars(self) else self._weights
 
     @weights.setter
     def weights(self, weights: np.ndarray) -> None:
-        basis = self.net.basis
-        self.net.flat.assign(weights if basis is None else scipy.linalg.solve_triangular(basis, weights))
+        self._weights = weights
+        if "net" in vars(self):
+            basis = self.net.basis
+            self.net.flat.assign(weights if basis is None else scipy.linalg.solve_triangular(basis, weights))
 
     def precondition(self) -> None:
         """Train the weights in a basis in which the physics loss is equally steep every way.
@@ -125,13 +147,15 @@ class Model(dde.Model):
         return [Evaluator(self.formulation, term) for term in self.formulation.terms]
 
     def linearise(self, weights: np.ndarray, theta: np.ndarray, final: bool = False) -> Linearisation | None:
-        if final:
+        if final and self.taped:
             self.weights = weights
             for variable, value in zip(self.variables.values(), theta, strict=True):
                 variable.assign(value)
             pde = partial(self.data.pde, self.data.train_x)
             return last_word(pde, self._evaluators, self.net.vector(), self.variables)
-        rows = [rows for e in self._evaluators for rows in e.linearise(*e.evaluate(weights, theta))]
+        rows = [
+            rows for e in self._evaluators for rows in e.linearise(*e.evaluate(weights, theta), checked=final)
+        ]
         return eliminated(rows, weights)
 
     @property

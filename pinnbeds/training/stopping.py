@@ -8,7 +8,7 @@ from pinnbeds.training.step import gain
 
 
 class Unsettled(StrEnum):
-    STEPS = "the parameters were still moving at the last step: start them nearer, or give them bounds"
+    STEPS = "the parameters were still moving at the last step: start them nearer, or fix some"
     STALLED = "the fit has stalled short of the best parameters: look for a jump or a kink in a law"
     PHYSICS = "the equations could not be solved at these parameters: check the values that were given"
 

@@ -60,7 +60,9 @@ def test_a_product_of_two_unknowns_is_undetermined():
         result = pinnbeds.fit(decay(lambda: a * b), {"first": a, "second": b})
     assert [entry["value"] for entry in result.parameters.values()] == [None, None]
     assert (
-        "first" in result.reasons[0] and "second" in result.reasons[0] and float(a * b) == pytest.approx(2, rel=1e-3)
+        "first" in result.reasons[0]
+        and "second" in result.reasons[0]
+        and float(a * b) == pytest.approx(2, rel=1e-3)
     )
 
 

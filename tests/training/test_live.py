@@ -28,6 +28,6 @@ def test_stock_optimisers_move_the_unknowns_back():
     model = pinnbeds.load(STORED / "validation").to_deepxde()
     for variable in model.variables.values():
         variable.assign(1.2)
-    model.compile("adam", lr=1e-3, verbose=0)
-    model.train(iterations=200, verbose=0)
-    assert all(abs(float(variable) - 1) < 0.1 for variable in model.variables.values()), model.variables
+    model.compile("adam", lr=1e-2, verbose=0)
+    model.train(iterations=100, verbose=0)
+    assert all(abs(float(variable) - 1) < 0.02 for variable in model.variables.values()), model.variables

@@ -10,7 +10,7 @@ from pinnbeds.physics import jet
 from pinnbeds.training.backend import dde
 from pinnbeds.training.formulation import Formulation, Group, Term, Unknown
 from pinnbeds.training.levenberg_marquardt import RIGID, levenberg_marquardt
-from pinnbeds.training.model import Model, new_variables
+from pinnbeds.training.model import Model, new_variables, tape_some
 from pinnbeds.training.network import Layer, Network
 from pinnbeds.training.step import damped_step, gain
 from pinnbeds.training.stopping import Unsettled, negligible, stalled
@@ -149,6 +149,14 @@ def test_a_law_with_a_kink_gives_the_right_value_and_slopes(law):
     fit = levenberg_marquardt([decay(law, np.exp(-2 * times))])
     assert fit.settled and fit.values["rate"] == pytest.approx(2, rel=1e-3)
     assert fit.misfit.blocks[0][:, 1] == pytest.approx(-2 * times * np.exp(-2 * times), rel=1e-2)
+
+
+def test_differences_guard_the_models_that_tensorflow_is_spared():
+    models = [decay(of_values(abs), np.exp(-2 * np.array([0.5, 1]))) for _ in range(2)]
+    tape_some(models, most=1)
+    fit = levenberg_marquardt(models)
+    assert [model.taped for model in models] == [True, False]
+    assert fit.settled and fit.misfit.blocks[1] == pytest.approx(fit.misfit.blocks[0], abs=1e-4)
 
 
 def test_the_registered_problem_has_the_last_word():

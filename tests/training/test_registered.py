@@ -63,7 +63,9 @@ def test_bad_cases_are_refused(overrides, words, tmp_path):
 
 
 def test_a_model_without_units_is_swept(monkeypatch):
-    monkeypatch.setattr("pinnbeds.api.sweeping.on_processes", lambda jobs, *_, **__: (perform(j) for j in jobs))
+    monkeypatch.setattr(
+        "pinnbeds.api.sweeping.on_processes", lambda jobs, *_, **__: (perform(j) for j in jobs)
+    )
 
     @pinnbeds.register_model(
         "decay", inputs={"t": ""}, outputs={"u": ""}, unknowns={"rate": ""}, parameters={"n": ""}

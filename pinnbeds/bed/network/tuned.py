@@ -17,7 +17,7 @@ from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.progress import Counted, Progress
 from pinnbeds.training.formulation import Formulation
 from pinnbeds.training.levenberg_marquardt import RIGID, Fit, levenberg_marquardt
-from pinnbeds.training.model import Model, new_variables
+from pinnbeds.training.model import Model, new_variables, tape_some
 from pinnbeds.training.transfer import transferred
 
 _COARSE, _FINE = 0.65, (1.0, 1.35, 1.8)
@@ -71,6 +71,7 @@ def inversions(study: Study, seed: int, progress: Progress) -> Iterator[Inversio
         unknowns = list(dict.fromkeys(u for f in formulations for u in f.unknowns))
         variables = new_variables(unknowns, {u.name: u.theta(found[u.name]) for u in unknowns if found})
         models = [Model(formulation, variables) for formulation in formulations]
+        tape_some(models)
         if last:
             for model, old in zip(models, trained, strict=True):
                 model.weights = _carried(old, model.formulation)

@@ -146,7 +146,7 @@ def take_apart(
             raise InputError(
                 f"{name}: no point lies on this {type(bc).__name__}: raise num_boundary or num_initial"
             )
-        readings = _readings(name, bc) if isinstance(bc, _READINGS) else None
+        readings: Any = _readings(name, bc) if isinstance(bc, _READINGS) else None
         if type(bc) is dde.icbc.PointSetBC:
             parts.append(part(name, _misfit(bc.component), (places, readings), readings))
             continue

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pinnbeds.inference.assessment import RESOLUTION
 from pinnbeds.training.formulation import Group, Term, Unknown
 from pinnbeds.training.levenberg_marquardt import RIGID, Callback, levenberg_marquardt
 from pinnbeds.training.model import new_variables
@@ -22,8 +23,8 @@ which finds its way from afar. But between sparse readings it may then satisfy t
 and a vanishing coefficient. If that goes wrong, a heavy start first solves the equations as they stand."""
 _SHARE = 500
 """The most readings of one set that steer the weights. All of them judge the unknowns."""
-RESOLVED, _UNSOLVED = 1e-4, 1e-2
-"""Relative errors of a field: one too small to matter, and one that means the equations are not solved."""
+_UNSOLVED = 1e-2
+"""The relative error of the fields that means that the equations are not solved."""
 _POOR = 0.05
 """A misfit, as a share of the readings' range, that is worth a second try."""
 _LARGEST = 4e7
@@ -66,7 +67,7 @@ def train(
     callback: Callback,
     labels: Mapping[int, str],
 ) -> Training:
-    """In place, for a model that has passed ``check``. ``rng`` and DeepXDE's global generators draw the points."""
+    """In place, for a model that has passed ``check``. DeepXDE's global generators draw points too."""
     ordinary = _Ordinary(model, variables, take_apart(model, variables, rng, labels), rng, callback)
     start, tries = ordinary.descent, []
     for schedule in _SCHEDULES:
@@ -97,7 +98,7 @@ def train(
 
 
 def _scatter(one: Readings) -> float:
-    return max(float(np.sqrt(np.mean(one.block[:, 0] ** 2))), RESOLVED * one.signal)
+    return max(float(np.sqrt(np.mean(one.block[:, 0] ** 2))), RESOLUTION * one.signal)
 
 
 def _best_step(readings: list[Readings], sizes: np.ndarray) -> np.ndarray:
@@ -172,7 +173,7 @@ class _Ordinary:
             physics, trained, elsewhere = self.errors()
             if physics > _UNSOLVED and descent.weight > 1:
                 break
-            while trained < _UNSOLVED and elsewhere > 3 * max(trained, RESOLVED) and self.doubled():
+            while trained < _UNSOLVED and elsewhere > 3 * max(trained, RESOLUTION) and self.doubled():
                 self.descend(30)
                 physics, trained, elsewhere = self.errors()
             readings = self.constrained(descent.parts, every=False)
@@ -197,7 +198,7 @@ class _Ordinary:
         return True
 
     def constrained(self, parts: list[Part], every: bool = True) -> list[Readings]:
-        """The readings to first order, at a weight so heavy that they move only what the physics leaves free."""
+        """The readings to first order, at a weight so heavy that they move only what is left free."""
         descent, system = self.descent, self.descent.system(parts)
         scales = system.scales(descent.dense, descent.scatter)
         weight = 1e4 * descent.weight
@@ -245,7 +246,7 @@ class _Ordinary:
             self.solved.append(self.descent)
         readings = self.constrained(self.descent.parts)
         scales = np.array([1, *(unknown.scale for unknown in self.unknowns)])
-        groups = [Group(one.name, RESOLVED * one.signal) for one in readings]
+        groups = [Group(one.name, RESOLUTION * one.signal) for one in readings]
         terms = [
             Term.at(one.name, {"x": one.places[:, 0]}, list, group=group)
             for one, group in zip(readings, groups, strict=True)
