@@ -50,11 +50,13 @@ def experiment(sensors, errors):
 
 def gains():
     """The case's sensors are a plain grid: four radii at three depths, in the middles of equal cells."""
-    r, z = (np.ravel(axis) for axis in np.meshgrid((np.arange(4) + 0.5) * 25 / 4, (np.arange(3) + 0.5) * 200 / 3))
+    r, z = (
+        np.ravel(axis) for axis in np.meshgrid((np.arange(4) + 0.5) * 25 / 4, (np.arange(3) + 0.5) * 200 / 3)
+    )
     grid = {"data.sensors": pd.DataFrame({"sensor": range(1, 13), "r (mm)": r, "z (mm)": z})}
     for title, changes in (("default accuracies", {}), ("exact inputs and positions", EXACT)):
-        print(f"{title}
-{pinnbeds.plan(tube(), 12, overrides=grid | changes).tables['layouts'].to_string()}")
+        layouts = pinnbeds.plan(tube(), 12, overrides=grid | changes).tables["layouts"]
+        print(title, layouts.to_string(index=False), sep="\n")
 
 
 def against_experiments(count):
