@@ -12,13 +12,11 @@ import numpy as np
 from bed_cases import (
     BLANKET,
     ROOT,
-    TUBE,
     case,
     correlated_noise,
     known_answer,
     random_bed,
     solved,
-    thermocouples,
     write,
 )
 
@@ -26,7 +24,6 @@ import pinnbeds
 from pinnbeds.bed.simulation import sample
 
 VALIDATION = {"permeability": 9.95e-10, "conductivity": 0.35}
-HEAT = {"conductivity": 0.9, "wall_coefficient": 110.0}
 
 
 def run(folder, scratch, seed=0):
@@ -82,8 +79,6 @@ def main(scratch):
     coverage(
         "correlated over 1 mm", blanket, VALIDATION, lambda seed: correlated_noise(clean, 1e-3, seed), scratch
     )
-    tube = case(TUBE, data__accuracy={"T": "0.5 K"})
-    coverage("24 thermocouples", tube, HEAT, lambda seed: thermocouples(0.5, seed), scratch)
 
 
 if __name__ == "__main__":

@@ -32,10 +32,11 @@ def solve(study: Study, seed: int, progress: Progress) -> Result:
     with one_blas_thread():
         outcome = (_tuned if method == "tuned" else _by_paper)(study, seed, progress)
     reasons, checks = list(dict.fromkeys(outcome.reasons)), outcome.checks
+    zero = outcome.unknowns.get("gauge_zero") or 0.0
     return Result(
         summary={"converged": not reasons, "reasons": reasons, "method": method}
         | outcome.unknowns
-        | summary.substituted(study, checks, outcome.unseen, outcome.notes)
+        | summary.substituted(study, checks, outcome.unseen, outcome.notes, zero)
         | {"timings": {"train": time.perf_counter() - started}},
         history=outcome.history,
         fields=summary.fields(checks),

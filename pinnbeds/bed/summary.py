@@ -22,10 +22,17 @@ _SHOWN = ("Re", "Pe", "Nu", "Bi")
 
 
 def substituted(
-    study: Study, checks: list[Substitution], unseen: Sequence[Substitution], notes: Sequence[str]
+    study: Study,
+    checks: list[Substitution],
+    unseen: Sequence[Substitution],
+    notes: Sequence[str],
+    zero: float,
 ) -> dict[str, Any]:
-    """Over several conditions, each verified quantity is that of the condition which matches worst."""
-    each = [_verification(check) for check in checks]
+    """Over several conditions, each verified quantity is that of the condition which matches worst.
+
+    The gauge's ``zero`` is taken off the pressure drops.
+    """
+    each = [_verification(check, zero) for check in checks]
     return {
         "verification": {
             key: max((own[key] for own in each if key in own), key=_miss)
@@ -83,9 +90,9 @@ def _groups(check: Substitution) -> dict[str, float]:
     return groups(condition.bed, check.solution.parameters, condition.typical_temperature)
 
 
-def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
+def _verification(check: Substitution, zero: float = 0.0) -> dict[str, dict[str, Any]]:
     condition, observations = check.condition, check.condition.observations
-    drop = observations.pressure_drop
+    drop = observations.pressure_drop and observations.pressure_drop - zero
     pressures = check.of("p")
     if drop is None and condition.drop:
         # The drop of the model's own profile, scaled to fit the pressures.
@@ -100,7 +107,7 @@ def _verification(check: Substitution) -> dict[str, dict[str, Any]]:
     found = {
         "pressure_drop": (check.solution.pressure_drop if known else None, drop, "Pa"),
         "max_temperature": (
-            check.solution.max_temperature,
+            check.solution.max_temperature if condition.bed.thermal else None,
             None if sensors else observations.max_temperature,
             "K",
         ),

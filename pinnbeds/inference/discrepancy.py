@@ -58,7 +58,7 @@ class Discrepancy:
         if np.ptp(places, axis=0).max() > 1e-9:
             across += [_matern(cdist(places, places) / length) for length in _LENGTHS]
         if np.ptp(run):
-            along += [np.eye(len(site)), *(_matern(cdist(run, run) / length) for length in _LENGTHS[1::2])]
+            along += [np.eye(len(site)), *(_matern(cdist(run, run) / length) for length in _LENGTHS[::2])]
         return [a * b for a, b in product(across, along)]
 
     def _log_posterior(self, residuals: np.ndarray) -> np.ndarray:
