@@ -18,15 +18,18 @@ from pinnbeds.inference.quantity import Quantity, cells
 _CELLS = 128
 _LENGTHS = (0.06, 0.13, 0.3, 0.7)
 """As shares of the extent. Over runs, every other one is tried."""
-_SIZES = np.geomspace(1e-4, 1, 24)
-"""As shares of the quantity's scale."""
-_CHANCE = 0.9
+_SIZES = np.geomspace(0.01, 2, 14)
+"""As multiples of the misfit's root mean square, or of the accuracy if that is larger."""
+_CHANCE = 0.75
 """That there is a discrepancy, before the data is seen."""
 
 
 class Discrepancy:
     def __init__(self, quantity: Quantity, estimator: Estimator, left: np.ndarray) -> None:
-        """``left`` is what the fit leaves. Sizes far beyond both that and the accuracies are unlikely."""
+        """``left`` is what the fit leaves of the residuals."""
+        rows, errors = quantity.rows, estimator.errors
+        variance = np.maximum(errors.noise[rows] ** 2 + errors.private[rows], left[rows] ** 2)
+        self._sizes = _SIZES * np.sqrt(np.mean(variance / quantity.scale**2))
         total, self.cells = len(estimator.slopes), cells(quantity, _CELLS)
         self._averages = self.cells.averages(total)
         lower = np.linalg.cholesky(estimator.errors.of_sums(self._averages))
@@ -41,15 +44,15 @@ class Discrepancy:
         kernels = self._correlations(quantity)
         shown = np.array([np.sum(seen * kernel) / np.sum(whole * kernel) for kernel in kernels])
         self._kernels = list(compress(kernels, shown > 1e-4)) or [0 * whole]
-        self._shown = np.outer(np.sqrt(shown[shown > 1e-4] if shown.max() > 1e-4 else 1e-4), _SIZES).ravel()
+        self._shown = np.outer(
+            np.sqrt(shown[shown > 1e-4] if shown.max() > 1e-4 else 1e-4), self._sizes
+        ).ravel()
         spectra = [np.linalg.eigh(contrasts @ kernel @ contrasts.T) for kernel in self._kernels]
         self._contrasts = contrasts
-        rows, errors = quantity.rows, estimator.errors
-        variance = np.maximum(errors.noise[rows] ** 2 + errors.private[rows], left[rows] ** 2)
-        prior = 1 / (1 + _SIZES**2 / np.mean(variance / quantity.scale**2) / 4)
-        self._log_prior = np.log(np.tile(prior, len(spectra)) * _CHANCE / prior.sum() / len(spectra))
         self._rotations = np.array([vectors.T for _, vectors in spectra])
-        self._variances = np.array([1 + np.outer(_SIZES**2, np.maximum(values, 0)) for values, _ in spectra])
+        self._variances = np.array(
+            [1 + np.outer(self._sizes**2, np.maximum(values, 0)) for values, _ in spectra]
+        )
 
     def _correlations(self, quantity: Quantity) -> list[np.ndarray]:
         places = np.column_stack([self.cells.mean(axis) for axis in quantity.places.T])
@@ -67,7 +70,7 @@ class Discrepancy:
         some = (1 / self._variances) @ (self._rotations @ white) ** 2
         some = (some + np.log(self._variances).sum(axis=2)[..., None]).reshape(-1, white.shape[1])
         return np.vstack(
-            [np.log(1 - _CHANCE) - np.sum(white**2, axis=0) / 2, self._log_prior[:, None] - some / 2]
+            [np.log(1 - _CHANCE) - np.sum(white**2, axis=0) / 2, np.log(_CHANCE / len(some)) - some / 2]
         )
 
     def log_evidence(self, residuals: np.ndarray) -> np.ndarray:
@@ -89,14 +92,14 @@ class Discrepancy:
         weights = softmax(self._log_posterior(residual[:, None])[:, 0])
         moves = gain @ self.cells.spread(len(residual))
         each = np.array([moves @ kernel @ moves.T for kernel in self._kernels])
-        added = np.abs(np.diagonal(each, axis1=1, axis2=2))[:, None] * _SIZES[:, None] ** 2
+        added = np.abs(np.diagonal(each, axis1=1, axis2=2))[:, None] * self._sizes[:, None] ** 2
         stds = np.sqrt(variance + np.vstack([0 * variance, added.reshape(-1, len(variance))]))
         low, high = stds.min(axis=0), stds.max(axis=0)
         for _ in range(24):
             middle = np.sqrt(low * high)
             short = weights @ ndtr(-1.96 * middle / stds) > ndtr(-1.96)
             low, high = np.where(short, middle, low), np.where(short, high, middle)
-        shape = np.tensordot(weights[1:].reshape(len(each), -1) @ _SIZES**2, each, 1)
+        shape = np.tensordot(weights[1:].reshape(len(each), -1) @ self._sizes**2, each, 1)
         factor = np.sqrt(np.maximum(low**2 - variance, 0) / (np.abs(np.diag(shape)) + 1e-200))
         return shape * np.outer(factor, factor)
 

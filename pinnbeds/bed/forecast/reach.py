@@ -85,6 +85,7 @@ def beyond(fitted: Fitted, bed: Bed, T: np.ndarray) -> Iterator[Beyond]:
     beds = {name: stored.bed for name, stored in fitted.conditions.items()}
     temperatures = {name: fitted.temperatures(name) for name in beds}
     hottest = fitted.summary["verification"]["max_temperature"]["model"]
+    hottest = hottest or max(map(max, temperatures.values()))  # an isothermal bed has none
     stated, diameter = bed.pebble_diameter, pebble_size(fitted, bed)
     fluid, mean = bed.fluid, float(T.mean())
     prandtl = fluid.viscosity(mean) * fluid.heat_capacity(mean) / (fluid.conductivity(mean) or 1.0)

@@ -16,7 +16,7 @@ from pinnbeds.inference.weak import UNDETERMINED, profile_interval
 
 _MOST_PROFILED = 12
 """Conditions. A profile solves each some tens of times."""
-_WIDEST = 10.0
+_WIDEST = 20.0
 """The ratio of an interval's ends past which its middle is no value."""
 
 
