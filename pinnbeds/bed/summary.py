@@ -169,7 +169,8 @@ def fields(checks: list[Substitution]) -> xr.Dataset:
 
 
 def tables(checks: list[Substitution], unseen: Sequence[Substitution]) -> dict[str, pd.DataFrame]:
-    found = {"observations": pd.concat(map(_observations, checks), ignore_index=True)}
+    with_points = [check for check in checks if check.condition.observations.samples] or checks[:1]
+    found = {"observations": pd.concat(map(_observations, with_points), ignore_index=True)}
     if len(checks) + len(unseen) > 1:
         found["conditions"] = pd.DataFrame(map(_condition_row, [*checks, *unseen]))
     return found
