@@ -48,7 +48,9 @@ def clock_seconds(stamps: pd.Series, unit: str | None = None) -> np.ndarray:
         return _unwrapped(60 * first + second + fraction, 3600)
     hours = np.where(np.isnan(noon), first, first % 12 + noon)
     seconds = 3600 * hours + 60 * second + np.nan_to_num(third) + fraction
-    return _unwrapped(seconds, _DAY) if dates.isna().all() else seconds + _dates(dates)[i]
+    if dates.isna().all():
+        return _unwrapped(seconds, _DAY)
+    return seconds + _dates(dates, month_first=bool(re.search(r"(?i)\d\s*[AP]\.?M", stamps.max())))[i]
 
 
 def _fields(texts: list[str], pattern: str) -> tuple[pd.DataFrame, np.ndarray]:
@@ -63,11 +65,15 @@ def _unwrapped(seconds: np.ndarray, period: float) -> np.ndarray:
     return seconds + period * np.cumsum(steps < -period / 2) if np.nanmax(seconds) < period else seconds
 
 
-def _dates(dates: pd.Series) -> np.ndarray:
-    """Of the orders of day and month that suit every date, the one that keeps the days closest."""
+def _dates(dates: pd.Series, month_first: bool = False) -> np.ndarray:
+    """Of the orders of day and month that suit every date, the one that keeps the days closest.
+
+    A tie goes to the day first or, as is usual beside AM and PM, to the ``month_first``.
+    """
+    orders = sorted(_ORDERS, key=lambda order: month_first and not order.startswith("%m"))
     index, distinct = pd.factorize(dates)
     words = pd.Series(distinct).str.replace(r"\W+", " ", regex=True).str.strip()
-    readings = [pd.to_datetime(words, format=order, errors="coerce") for order in _ORDERS]
+    readings = [pd.to_datetime(words, format=order, errors="coerce") for order in orders]
     if not (readings := [days for days in readings if days.notna().all()]):
         raise ValueError("its dates have no one known form: write them as 2026-03-02 11:30:00")
     days = min(readings, key=lambda days: days.max() - days.min())

@@ -80,7 +80,7 @@ def read_states(case: Case, rig: Rig) -> list[Logged]:
     used = np.zeros(len(scans.values), bool)
     used[np.concatenate(found)] = True
     if not used.all():
-        left = f"{(~used).sum():,} of {len(used):,} scans are not steady, and are left out"
+        left = f"{(~used).sum():,} of {len(used):,} scans lie outside the steady stretches, and are left out"
         notes.append(f"{left} ({scans.where(np.flatnonzero(~used))})")
     zero = {
         key: 0.005 * np.abs(scans.of(one, used)).max() for key, one in rig.quantities.items() if is_flow(key)
