@@ -394,3 +394,10 @@ def test_typed_inputs_with_a_map(read, rows):
     assert set(seen.samples["T"].scans) == {len(rows)}
     with pytest.raises(InputError, match="from one steady level to another"):
         read([LOG.iloc[rows], LOG[3:6]], **TYPED)
+
+
+def test_pressure_sensors_are_tared_at_no_flow(read):
+    log = pd.DataFrame({"Flow (NL/min)": [0, 10, 20], "P1 (Pa)": [7, 37, 67], "P2 (Pa)": [-4, 6, 16]})
+    taps = {"P1": {"z": "100 mm"}, "P2": {"z": "300 mm"}}
+    found = read(log, shipped("pressure_table"), data__sensors=taps, data__pressure_drop=None)
+    assert [seen.samples["p"].value.tolist() for _, seen in found] == [[30, 10], [60, 20]]

@@ -85,10 +85,36 @@ def read_states(case: Case, rig: Rig) -> list[Logged]:
     zero = {
         key: 0.005 * np.abs(scans.of(one, used)).max() for key, one in rig.quantities.items() if is_flow(key)
     }
-    states = [_state(scans, rows, zero) for rows in found]
+    states = _tared([_state(scans, rows, zero) for rows in found], notes)
     states = [state for state in states if state.traces or state.rows or state.settings.get(DROP)] or states
     first = replace(states[0], description=description + states[0].description, notes=notes + states[0].notes)
     return [first, *states[1:]]
+
+
+def _tared(states: list[Logged], notes: list[str]) -> list[Logged]:
+    """With no flow, pressure sensors show their zeros, and any hydrostatic head. Those are subtracted."""
+
+    def taps(state: Logged) -> dict[str, float]:
+        return {trace.sensor.name: float(trace.value[0]) for trace in state.traces if trace.kind == "p"}
+
+    def is_still(state: Logged) -> bool:
+        return any(is_flow(key) and text.split()[0] == "0" for key, text in state.settings.items())
+
+    zeros = next((taps(state) for state in states if is_still(state) and taps(state)), {})
+    if not zeros or any(taps(state).keys() - zeros.keys() for state in states):
+        return states
+    notes.append("each pressure sensor's reading at no flow is taken as its zero")
+    return [
+        replace(
+            state,
+            traces=[
+                replace(trace, value=trace.value - zeros.get(trace.sensor.name, 0.0))
+                for trace in state.traces
+                if not (trace.kind == "p" and is_still(state))
+            ],
+        )
+        for state in states
+    ]
 
 
 def _unit(rig: Rig, instrument: Instrument) -> str:
