@@ -57,3 +57,12 @@ def test_the_first_sensors_stand_in_for_a_warm_rimmed_inlet():
     assert result.parameters["conductivity"]["value"] == pytest.approx(true, rel=0.01)
     predicted = pinnbeds.predict(result, case["data"]["file"][["r (mm)", "z (mm)"]])
     assert predicted["T (K)"].to_numpy() == pytest.approx(T + 273.15, abs=0.2)
+
+
+def test_the_helium_drops_cover_erguns_constants_and_their_authors():
+    parameters = found(shipped("helium_drops"))
+    for (value, error), published in zip(
+        ergun_constants(parameters, *PUBLISHED["helium_drops"]), [(150, 147), (1.75, 3)], strict=True
+    ):
+        assert published == pytest.approx([value] * 2, abs=2 * error)
+    assert parameters["forchheimer"]["budget"]["fluid.pressure"] > 0.15 * parameters["forchheimer"]["value"]

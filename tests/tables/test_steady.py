@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from pinnbeds.bed.readings.logger.steady import Signals, UnsteadyError, find_conditions
+from pinnbeds.bed.readings.logger.signals import Signals, UnsteadyError
+from pinnbeds.bed.readings.logger.steady import find_conditions
 
 FLOWS = [2, 4, 8, 14, 20, 31]
 NOISES = [(0.0, 0.0), (0.003, 0.05), (0.01, 0.2)]

@@ -47,7 +47,7 @@ def position(condition: Condition, measured: bool) -> float:
 
 def stated_zero(study: Study) -> float | None:
     """The accuracy of the gauge's zero, if the case states one."""
-    return study.fitted[0].settings.entry("data.accuracy.gauge_zero")  # type: ignore[no-any-return]
+    return study.fitted[0].settings.entry("data.accuracy.gauge_zero")
 
 
 def finds_zero(study: Study) -> bool:

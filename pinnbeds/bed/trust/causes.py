@@ -132,6 +132,6 @@ def inlet_profile(rig: Rig) -> Iterator[Suspect]:
     )
     says = (
         "the flow seems to enter with an uneven temperature, as from a warm rim: take the first depth as "
-        'the inlet, with bed.unknown_ends = ["inlet"]'
+        'the inlet, with bed.start = "first sensors"'
     )
     yield Suspect.of_all("inlet profile", MODEL, column, lambda _: says)
