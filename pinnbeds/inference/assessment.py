@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 from scipy import sparse
 from scipy.optimize import brentq
-from scipy.special import chdtrc, fdtrc, stdtrit
+from scipy.special import chdtrc, fdtrc, softmax, stdtrit
 
 from pinnbeds.inference.discrepancy import Discrepancy
 from pinnbeds.inference.errors import Errors
@@ -24,7 +24,9 @@ RESOLUTION = 1e-4
 """The share of a quantity's scale that the model does not resolve."""
 _FEWEST = 5
 """Degrees of freedom from which a scatter is estimated."""
-_MOST_REPLICATES = 400
+_MISTAKES = 0.1
+"""The odds that a fit has one, before the data is seen."""
+_MOST_REPLICATES, _LIKELIEST = 400, 12
 DISCREPANCY, NUMERICAL = "model discrepancy", "numerical"
 
 
@@ -177,15 +179,27 @@ class Assessment:
     def findings(self, suspects: Sequence[Suspect]) -> list[Finding]:
         return examine(suspects, self.residual, self.estimator)
 
-    def explaining(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The significant ones that also explain the misfit better than a discrepancy of any size does."""
-        if not (alarms := [finding for finding in findings if finding.p < LEVEL][:12]):
-            return []
-        effects = np.column_stack([0 * self.left, *(alarm.effect(len(self.left)) for alarm in alarms)])
+    def _gains(self, findings: Sequence[Finding]) -> np.ndarray:
+        """What each adds to the log-likelihood, if a discrepancy may be there with it or without."""
+        effects = np.column_stack([0 * self.left, *(finding.effect(len(self.left)) for finding in findings)])
         residuals = self.estimator.left(self.residual[:, None] + effects)
-        before, *after = np.sum([one.log_evidence(residuals) for one in self._discrepancies], axis=0)
-        chances = chdtrc(1, 2 * np.maximum(np.array(after) - before, 0))
+        evidence = np.sum([one.log_evidence(residuals) for one in self._discrepancies], axis=0)
+        return np.maximum(evidence[1:] - evidence[0], 0)
+
+    def explaining(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The significant ones that also explain the misfit better than a discrepancy does."""
+        if not (alarms := [finding for finding in findings if finding.p < LEVEL][:_LIKELIEST]):
+            return []
+        chances = chdtrc(1, 2 * self._gains(alarms))
         return [alarm for alarm, p in zip(alarms, chances, strict=True) if p * alarm.among < FALSE_ALARMS]
+
+    def doubts(self, findings: Sequence[Finding]) -> Iterator[tuple[Finding, np.ndarray]]:
+        """Those that the data hint at, each with its shift's covariance times the chance that it is real."""
+        if hints := [finding for finding in findings if abs(finding.z) > 1.96][:_LIKELIEST]:
+            excess = np.maximum(np.array([hint.z**2 / 2 for hint in hints]) - self._gains(hints), 0)
+            chances = softmax(np.r_[-np.log(_MISTAKES), np.array([hint.log_odds for hint in hints]) - excess])
+            for hint, chance in zip(hints, chances[1:], strict=True):
+                yield hint, chance * np.outer(hint.likely_shift, hint.likely_shift)
 
     def sharpened(self, source: str, suspects: Sequence[Suspect]) -> "Assessment":
         """An assumed accuracy may be too modest, and hide a mistake.
@@ -195,7 +209,7 @@ class Assessment:
         """
         sharp = replace(self, errors=self.errors.scaled(source, 0.25))
         for first in sharp.findings(suspects)[:1]:
-            gain = (first.size / first.std) ** 2 - max(sharp._deviance - self._deviance, 0)
+            gain = first.z**2 - max(sharp._deviance - self._deviance, 0)
             if chdtrc(1, max(gain, 0)) * first.among < LEVEL and sharp.explaining([first]):
                 return sharp
         return self

@@ -1,19 +1,17 @@
 """Single causes of a misfit: a sensor or an input far beyond its accuracy, or a law left out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtr, softmax
+from scipy.special import ndtr
 
 from pinnbeds.inference.estimate import Estimator
 
 _GROSS = 10.0
 """The size of a typical mistake, in accuracies: the width of its Cauchy prior."""
-_MISTAKES = 0.1
-"""The odds that a fit has one, before the data is seen."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +49,17 @@ class Finding:
     """How far the unknowns move when it is allowed for."""
 
     @property
+    def z(self) -> float:
+        return self.size / self.std
+
+    @property
     def p(self) -> float:
-        return min(2 * ndtr(-abs(self.size) / self.std) * self.among, 1.0)
+        return min(2 * ndtr(-abs(self.z)) * self.among, 1.0)
+
+    @property
+    def likely_shift(self) -> np.ndarray:
+        """Less than ``shift`` where the size is so faint in the data that its prior counts."""
+        return self.shift / (1 + (self.std / _GROSS) ** 2)
 
     def __str__(self) -> str:
         return self.suspect.says(self.size)
@@ -87,12 +94,3 @@ def examine(suspects: Sequence[Suspect], residual: np.ndarray, estimator: Estima
                 Finding(suspect, float(size), float(std), count, float(log_odds), size * shifts[:, n])
             )
     return sorted(found, key=lambda finding: -finding.log_odds)
-
-
-def doubts(findings: Sequence[Finding]) -> Iterator[tuple[Finding, np.ndarray]]:
-    """Those that the data hint at, each with the covariance of its shift times the chance that it is real."""
-    chances = softmax([-np.log(_MISTAKES), *(finding.log_odds for finding in findings)])[1:]
-    for finding, chance in zip(findings, chances, strict=True):
-        if abs(finding.size) > 1.96 * finding.std:
-            shift = finding.shift / (1 + (finding.std / _GROSS) ** 2)
-            yield finding, chance * np.outer(shift, shift)

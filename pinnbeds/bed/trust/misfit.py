@@ -99,14 +99,14 @@ class Diagnosis:
         return [*self._suspects, *(rival.suspect for rival in self.rivalry.rivals)]
 
     @cached_property
-    def _tested(self) -> Assessment:
+    def tested(self) -> Assessment:
         rig, fit = self.review.rig, self.review.fit
         assumed = rig.measured and rig.setups[0].condition.observations.position_accuracy is None
         return fit.sharpened(POSITIONS, self._everything) if assumed and "T" in rig.rows else fit
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return self._tested.findings(self._everything)
+        return self.tested.findings(self._everything)
 
     def _kind(self, finding: Finding) -> str:
         """That in which its effect shows most, of those that are judged."""
@@ -117,7 +117,7 @@ class Diagnosis:
     @cached_property
     def _mistake(self) -> Finding | None:
         """The likeliest suspect, if it is enough to refuse the fit. A wanted law is allowed for first."""
-        fit, findings = self._tested, self.findings
+        fit, findings = self.tested, self.findings
         if findings and findings[0].suspect.name in PARAMETERS:
             if not self.rivalry.wanted:
                 return None
@@ -138,7 +138,7 @@ class Diagnosis:
 
     def cause(self, kind: str) -> str:
         """Sizes and properties are suspected too, now that something is known to be wrong."""
-        fit, rig, suspects = self._tested, self.review.rig, self._everything
+        fit, rig, suspects = self.tested, self.review.rig, self._everything
         usual = [f for f in fit.explaining(self.findings) if self._kind(f) == kind]
         others = [] if usual else fit.explaining(fit.findings([*suspects, *causes.inputs(rig, others=True)]))
         return _likeliest(usual or [f for f in others if self._kind(f) == kind]) or _CHECKS[kind]

@@ -154,6 +154,11 @@ class Rivalry:
         return " and ".join(rival.suspect.name for rival in self.wanted)
 
     def objection(self) -> str | None:
+        fit = self.review.fit
+        if self.review.rig.measured and not fit.explaining(
+            fit.findings([r.suspect for r in self.wanted[:1]])
+        ):
+            return None
         for name, value, share, std in self._shares():
             if share - 1.96 * std > MATERIAL:
                 return (

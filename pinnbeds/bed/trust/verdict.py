@@ -17,7 +17,6 @@ from pinnbeds.bed.trust.rivals import MATERIAL
 from pinnbeds.bed.trust.setup import Setup
 from pinnbeds.inference.assessment import DISCREPANCY, LEVEL, NUMERICAL
 from pinnbeds.inference.estimate import UNMEASURED, Budget
-from pinnbeds.inference.suspects import doubts
 from pinnbeds.inference.weak import inseparable, tied_groups
 
 
@@ -42,7 +41,7 @@ def judge(review: Review, unseen: Sequence[Setup], shift: np.ndarray) -> Verdict
             f"; with only {thin:.2g} pebbles across, flow that bypasses along the wall may be the cause"
         )
     if rig.measured and not wrong:
-        for finding, covariance in doubts(diagnosis.findings):
+        for finding, covariance in diagnosis.tested.doubts(diagnosis.findings):
             name = finding.suspect.name
             budget = budget.plus(
                 f"{name} left out" if name in PARAMETERS else "a possible mistake", covariance
