@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy.linalg
 
 from pinnbeds.inference.errors import Errors
 
@@ -45,9 +46,12 @@ class Estimator:
 
     def __init__(self, slopes: np.ndarray, errors: Errors) -> None:
         self.slopes, self.errors = slopes, errors
-        white, size = errors.whiten(slopes), slopes.shape[1]
-        basis, triangle = np.linalg.qr(np.vstack([white, np.eye(size) / VAGUE]))
-        self.basis = basis[: len(white)]
+        count, size = slopes.shape
+        # Factorised in place: with a hundred conditions, each copy of this matrix takes 100 MB.
+        white = np.empty((count + size, size), order="F")
+        white[:count], white[count:] = errors.whiten(slopes), np.eye(size) / VAGUE
+        basis, triangle = scipy.linalg.qr(white, overwrite_a=True, mode="economic", check_finite=False)
+        self.basis = basis[:count]
         """Spans the whitened residuals that the unknowns can remove."""
         self.root = np.linalg.inv(triangle)
         """Times its transpose, the unknowns' covariance."""
