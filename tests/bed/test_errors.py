@@ -147,3 +147,15 @@ def test_scattered_drops_are_not_biased_by_their_gauge(invert, tmp_path, accurac
     assert summary["converged"] and summary["parameters"]["permeability"]["value"] == pytest.approx(
         5e-9, rel=0.05
     )
+
+
+def test_wall_that_is_not_held_wants_a_resistance(invert, tmp_path):
+    folder = write(
+        tmp_path / "bed", case(TUBE, walls__outer="373 K"), ["conductivity"], thermocouples(0.3, 1)
+    )
+    assert "list wall_resistance under [unknowns]" in invert(folder).summary["reasons"][0]
+
+
+def test_sensors_may_be_stated_as_exact(recovers, tmp_path):
+    exact = case(TUBE, data__accuracy={"T": "0 K", "position": "0 mm"})
+    recovers(write(tmp_path / "bed", exact, HEAT, thermocouples(0.0, 0)), HEAT, 0.01)

@@ -84,9 +84,9 @@ def series(condition: Condition) -> Iterator[Series]:
     ranges = {"T": condition.temperature_scale, "u": speed, "v": speed, "p": condition.drop or 1.0}
     for kind, samples in observations.samples.items():
         stated = samples.accuracy is not None
-        nominal = (
-            samples.accuracy if samples.accuracy is not None else np.full_like(samples.value, ranges[kind])
-        )
+        nominal = np.full_like(samples.value, ranges[kind])
+        if samples.accuracy is not None:
+            nominal = np.maximum(samples.accuracy, RESOLUTION * nominal)
         least = 1.0 if stated else FEW_ACCURACY if len(nominal) < FEW else RESOLUTION
         group = Group(f"{condition.name} {kind}", least, float(np.mean(ranges[kind] / nominal)))
         whole = Series(

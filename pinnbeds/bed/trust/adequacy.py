@@ -40,7 +40,8 @@ def impossible(found: Mapping[str, Estimate], condition: Condition) -> Iterator[
 
 def hardly_flowing(review: Review) -> Iterator[str]:
     """The model holds the inlet face at the inlet's temperature, which so slow a flow could not do."""
-    for setup, series, _ in review.rig.parts if review.rig.measured else ():
+    vague = "conductivity" in review.sought and review.weak[review.sought["conductivity"]]
+    for setup, series, _ in review.rig.parts if review.rig.measured and not vague else ():
         bed, conductivity = setup.condition.bed, setup.solution.parameters.get("conductivity", 0.0)
         held = not (bed.stagnant or bed.inlet_section or bed.conserving_inlet or "inlet" in bed.unknown_ends)
         if (

@@ -22,7 +22,7 @@ NAMES = {"T": "temperatures", "p": "pressures", "pressure_drop": "pressure drop"
 LIMITS = {"T": GROSS, "p": 2 * GROSS, "pressure_drop": 2 * GROSS}
 """A packing's loose ends and walls alone leave several percent of its pressure drop."""
 _CHECKS = {
-    "T": "check the walls, the inlet, the heat source, and the data's units and axes",
+    "T": "check the case's sizes, walls and other values, and the data's units, axes and sensor positions",
     "p": "check the direction of the flow, and the data's units and axes",
     "pressure_drop": "check its unit and the flow rate",
 }
@@ -119,7 +119,7 @@ class Diagnosis:
         """The likeliest suspect, if it is enough to refuse the fit. A wanted law is allowed for first."""
         fit, findings = self.tested, self.findings
         if findings and findings[0].suspect.name in PARAMETERS:
-            if not self.rivalry.wanted:
+            if not self.rivalry.wanted or self.rivalry.objection():
                 return None
             fit = self.rivalry.fit
             findings = fit.findings(self._suspects)

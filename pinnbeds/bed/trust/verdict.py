@@ -56,8 +56,9 @@ def judge(review: Review, unseen: Sequence[Setup], shift: np.ndarray) -> Verdict
     if (inertia := rivalry.inertia()) and inertia[0] > MATERIAL / 10:
         (omitted if inertia[0] > MATERIAL else notes).append(inertia[1])
     reasons = [*wrong, *adequacy.impossible(found, rig.setups[0].condition), *missed, *omitted]
-    reasons += [*_bounded(review, found, budget), *_undetermined(review, found, budget)]
+    reasons += _bounded(review, found, budget)
     if not wrong:
+        reasons += _undetermined(review, found, budget)
         notes += [*rivalry.notes(), *_unchecked(diagnosis, found)]
     sought = list(review.sought.values())
     return Verdict(reasons, notes, found, budget.correlation[np.ix_(sought, sought)], rivalry.table())
