@@ -21,9 +21,8 @@ def cooled_pipe(readings, pitch, radius, coolant, conductivity, heat_source):
     bed = dde.geometry.Rectangle([-pitch / 2] * 2, [pitch / 2] * 2) - pipe
 
     def conduction(x, T):
-        return (
-            conductivity * (dde.grad.hessian(T, x, i=0, j=0) + dde.grad.hessian(T, x, i=1, j=1)) + heat_source
-        )
+        laplacian = dde.grad.hessian(T, x, i=0, j=0) + dde.grad.hessian(T, x, i=1, j=1)
+        return conductivity * laplacian + heat_source
 
     cooled = dde.icbc.DirichletBC(bed, lambda x: coolant, lambda x, on: on and pipe.on_boundary(x))
     mirror = dde.icbc.NeumannBC(bed, lambda x: 0, lambda x, on: on and not pipe.on_boundary(x))

@@ -93,7 +93,7 @@ class Discrepancy:
         moves = gain @ self.cells.spread(len(residual))
         each = np.array([moves @ kernel @ moves.T for kernel in self._kernels])
         added = np.abs(np.diagonal(each, axis1=1, axis2=2))[:, None] * self._sizes[:, None] ** 2
-        stds = np.sqrt(variance + np.vstack([0 * variance, added.reshape(-1, len(variance))]))
+        stds = np.sqrt(variance + np.vstack([0 * variance, *added]))
         low, high = stds.min(axis=0), stds.max(axis=0)
         for _ in range(24):
             middle = np.sqrt(low * high)

@@ -108,6 +108,9 @@ def test_case_files(page):
     for language, text in blocks(page):
         if language == "toml":
             document = tomllib.loads(text)
+            if page.name == "own-problem.md":
+                assert text in (ROOT / "cases/cooled_pipe/pipe.toml").read_text()
+                continue
             if conditions := document.get("conditions"):
                 first = {key: value for key, value in conditions[0].items() if isinstance(value, dict)}
                 document = Case(page, ((page.name, document),)).overridden(first).document

@@ -81,6 +81,13 @@ def test_an_unknown_that_a_free_field_can_hide_is_undetermined():
         pinnbeds.fit(dde.Model(data, small(2)), {"rate": rate})
 
 
+def test_an_unknown_field_needs_no_variable():
+    seen = dde.icbc.PointSetBC(TIMES, np.sin(3 * TIMES))
+    model = dde.Model(dde.data.PDE(SPAN, lambda t, y: jacobian(y, t, i=0) - y[:, 1:], seen, 20), small(2))
+    assert pinnbeds.fit(model, {}).converged
+    assert model.predict([[0.5]])[0, 1] == pytest.approx(3 * np.cos(1.5), abs=0.01)
+
+
 def test_every_kind_of_condition_has_the_right_jacobian():
     with precision("float64"):
         k, box = dde.Variable(0.7, dtype="float64"), dde.geometry.Rectangle([0, 0], [1, 2])
