@@ -22,6 +22,7 @@ from pinnbeds.io.units import to_si
 ROOT = Path(__file__).parents[1]
 BEDS = json.loads((ROOT / "tests/bed/other_beds.json").read_text())
 SETS = {"first set": slice(12), "other pebbles": slice(12, 14), "second set": slice(14, None)}
+SETS["both sets"] = [*range(12), *range(14, len(BEDS))]
 
 
 def against_pores(fit, beds=BEDS):
@@ -69,11 +70,12 @@ if __name__ == "__main__":
         table = against_pores(fit)
         print(f"\n{fit.summary['name']}\n{table.round(2).to_string()}")
         for title, rows in SETS.items():
-            part = table[rows]
+            part = table.iloc[rows]
             worst, median = part.filter(like="miss").abs().max(), part.filter(like="error").median()
             print(f"{title}: {covered(part).sum()} of {2 * len(part)} covered")
             near = (part["T miss"].abs() < 1.5).sum(), (part["p miss"].abs() < 4).sum()
             print(f"  {near[0]} hottest points within 1.5 %, {near[1]} drops within 4 %")
+            print(f"  mean {part.filter(like='miss').mean().round(2).to_dict()}")
             print(f"  worst {worst.round(2).to_dict()}, median {median.round(2).to_dict()}")
         ratios = against_sampling(fit, BEDS[3]["set"], 100)
         print("error over sampled scatter:", {name: round(float(ratio), 3) for name, ratio in ratios.items()})

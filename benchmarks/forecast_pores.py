@@ -1,7 +1,7 @@
 """Pore-scale runs of other beds of the blanket's pebbles, against which forecasts are checked.
 
 Each has a packing of its own. Their figures go into tests/bed/other_beds.json, and a run that is there
-already is skipped. All of them take about 15 minutes of one core, and 4 GB.
+already is skipped. All of them take about 12 minutes of one core, and 4 GB.
 
 python benchmarks/forecast_pores.py
 """

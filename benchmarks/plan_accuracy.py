@@ -2,7 +2,7 @@
 
 python benchmarks/plan_accuracy.py [EXPERIMENTS]
 
-Each of the 100 experiments is a whole fit, so it takes some minutes.
+Each of the 100 experiments is a whole fit, so it takes a minute.
 """
 
 import sys
