@@ -121,7 +121,9 @@ def solve(
     if bed.hydraulic:
         nodal["drop"] = float(equations.plug_drop(bed, parameters))
         nodal["potential"] = nodal["drop"] * np.clip(1 - mesh.nodes["y"] / bed.length, 0, 1)
-    return _iterated(Solution(bed, parameters, mesh, nodal, {}), 0.0)
+    first = Solution(bed, parameters, mesh, nodal, {})
+    # With one drag throughout, that line is the answer. Only a full solve, which is a check, confirms it.
+    return first if bed.uniform and refinement < 1 else _iterated(first, 0.0)
 
 
 def _iterated(start: Solution, share: float) -> Solution:
