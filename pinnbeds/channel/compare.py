@@ -21,16 +21,18 @@ _KINDS = ("profile", "forest", "network", "tinn", "unet")
 
 
 def _ablations(paper: PaperSection) -> dict[str, dict[str, Any]]:
+    """Each departs in one way from Table 1, whose rate is fixed."""
     last_weight = paper.physics_weight * paper.amplification ** (paper.stages - 1)
-    return {
+    changes: dict[str, dict[str, Any]] = {
+        "tinn-fixed-rate": {},
         "tinn-no-eos": {"equation_of_state": False},
         "tinn-no-walls": {"wall_transform": False},
         "tinn-no-localisation": {"localised_weighting": False},
-        "tinn-fixed-rate": {"rate_decay": 0},
         "tinn-half-stages": {"stages": max(paper.stages // 2, 1)},
         "tinn-first-weight": {"penalty_method": False},
         "tinn-last-weight": {"penalty_method": False, "physics_weight": last_weight},
     }
+    return {name: change | {"rate_decay": 0} for name, change in changes.items()}
 
 
 def variant(settings: ChannelCase, label: str) -> ChannelCase:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,11 @@ from pinnbeds.channel.case import ChannelCase
 from pinnbeds.channel.models import transport
 from pinnbeds.channel.models.fields import Reconstruction, VelocityField, density
 from pinnbeds.channel.models.kinds import ChannelModel
+from pinnbeds.channel.models.reference import Reference
 from pinnbeds.channel.piv import screening
-from pinnbeds.channel.piv.anchor import anchored, read_readings
+from pinnbeds.channel.piv.anchor import anchored, centred, read_readings
 from pinnbeds.channel.piv.camera import Camera, Vectors, positive_option
 from pinnbeds.channel.piv.frames import Frame, read_frames
-from pinnbeds.channel.piv.reference import Reference
 from pinnbeds.errors import InputError, UntrustedError
 from pinnbeds.io.arrays import prefixed, under
 from pinnbeds.io.case import suggestion
@@ -38,6 +38,8 @@ OPTIONS = (
     "frame_interval",
 )
 _FEWEST_LINES = 4
+_CENTRING = 32
+"""The first frames, whose mean is set to the readings."""
 _DERIVED = ("cp", "c", "mu", "kappa")
 
 
@@ -77,8 +79,11 @@ def predict(
         estimates = transport.refined(series, model.arrays["transport"], model.profile, model.settings)
     else:
         estimates = (model.estimate(p.velocity) for p in ahead)
+    pairs = zip(placed, estimates, strict=True)
+    first = list(islice(pairs, _CENTRING if readings else 0))
+    correction = centred(correction, model.profile, [(frame.velocity, estimate) for frame, estimate in first])
     tables = []
-    for frame, estimate in zip(placed, estimates, strict=True):
+    for frame, estimate in chain(first, pairs):
         tables.append(_table(model, frame, model.doubts.applied(correction, estimate, frame.velocity.y)))
         if frame.last:
             if len(tables) > 1:

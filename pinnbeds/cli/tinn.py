@@ -37,10 +37,10 @@ def compare(
 ) -> None:
     """Compare the channel's models over several seeds.
 
-    The models are profile, forest, network, tinn and unet. tinn-no-eos, tinn-no-walls,
-    tinn-no-localisation, tinn-fixed-rate, tinn-half-stages, tinn-first-weight and tinn-last-weight each
-    change one of the paper's ingredients. Add :one or :all to train on one plane or on all. The paper's
-    models take one.
+    The models are profile, forest, network, tinn and unet. tinn-fixed-rate is the paper's Table 1 as
+    printed, of which tinn-no-eos, tinn-no-walls, tinn-no-localisation, tinn-half-stages, tinn-first-weight
+    and tinn-last-weight each change one ingredient. Add :one or :all to train on one plane or on all. The
+    paper's models take one.
     """
     from pinnbeds.channel import compare as comparison
     from pinnbeds.io.case import read_case

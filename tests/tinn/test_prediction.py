@@ -57,6 +57,18 @@ def test_a_strip_shorter_than_an_eddy_is_answered(trained, start):
     assert error(pinnbeds.predict(trained, strip), strip.index) < 4.5
 
 
+def test_a_reading_overrules_what_the_mean_velocity_suggests(trained):
+    planes = [synthetic.table(synthetic.plane(seed, nx=128)) for seed in range(50, 62)]
+    options = {"probes": pd.concat(planes).groupby("y", as_index=False)["T"].mean().iloc[[6, 12, 18]]}
+    frames = [plane[["x", "y", "u", "v"]] for plane in planes]
+    # This flow's T' follows v, so a camera's offset in v reads as a colder flow.
+    sets = frames, [frame.assign(v=frame.v + 0.01) for frame in frames]
+    free, anchored = (
+        np.diff([pinnbeds.predict(trained, s, **o)["T (K)"].mean() for s in sets]) for o in ({}, options)
+    )
+    assert abs(anchored) < 0.25 * abs(free)
+
+
 def test_spurious_vectors_count_as_missing(trained, answer):
     wild = FRAME.index % 97 == 0
     predicted = pinnbeds.predict(trained, FRAME.assign(v=FRAME.v + 30 * wild))

@@ -27,6 +27,7 @@ from pinnbeds.channel.models.grid import NetworkGrid
 from pinnbeds.channel.models.member import Member
 from pinnbeds.channel.models.metrics import rmse
 from pinnbeds.channel.models.profile import Profile
+from pinnbeds.channel.models.reference import Reference
 from pinnbeds.channel.models.samples import Strips
 from pinnbeds.channel.models.speed import excess_speed
 from pinnbeds.channel.models.unet import UNet
@@ -39,6 +40,8 @@ from pinnbeds.training.backend import dde, precision, tf
 RATE, DECAY = 0.01, 1.5
 BATCH = 8
 _MOST_STEPS = 1200
+_IN_TURN = 0.45
+"""The share of those steps for each of two folds that one network learns in turn."""
 _CHECKS = 5
 _MOST_HELD = 64
 _LEVEL = 0.91
@@ -56,7 +59,8 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
     rng, channel = np.random.default_rng(seed), settings.channel
     parts = folds(planes, channel.height)
     grid = NetworkGrid.suiting(planes, Profile.of(planes, channel))
-    steps = settings.model.steps or default_steps(planes, grid)
+    in_turn = not parts[-1].held
+    steps = settings.model.steps or round(default_steps(planes, grid) * (_IN_TURN if in_turn else 1))
     net, data = UNet(len(grid.y), rng), Strips(grid, planes, rng)
     optimiser = _optimiser(steps, net)
     untouched = [variable.numpy() for variable in optimiser.variables]
@@ -68,7 +72,8 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
     for number, fold in enumerate(parts):  # one compiled model serves every fold: tracing takes seconds
         data.draw_from(fold.fitted, Profile.of(fold.fitted, channel))
         member = Member(grid, data.profile, data.coefficients, net)
-        net.set_weights(UNet(len(grid.y), rng).get_weights())
+        if fold.held:
+            net.set_weights(UNet(len(grid.y), rng).get_weights())
         optimiser.set_weights(untouched)
         for chunk in np.array_split(np.arange(steps), min(_CHECKS, steps)):
             done, total = model.train_state.step, steps * len(parts)
@@ -83,9 +88,11 @@ def train(settings: ModelSettings, planes: Sequence[Plane], seed: int, progress:
             clean.append(held)
             flawed.append(_held_out(member, fold.held, rng))
             series += [_moments(member, group) for group in transport.time_series(fold.held, member.profile)]
-        arrays |= prefixed(f"member{number}", saved(net) | {"coefficients": member.coefficients})
+        arrays |= prefixed(
+            f"member{0 if in_turn else number}", saved(net) | {"coefficients": member.coefficients}
+        )
 
-    arrays |= {"members": np.array(len(parts))} | _calibration(np.hstack(clean + flawed))
+    arrays |= {"members": np.array(1 if in_turn else len(parts))} | _calibration(np.hstack(clean + flawed))
     true, first, correction, _ = np.hstack(clean)
     validation = {
         "mean_profile_T_rmse": rmse(true, 0),
@@ -160,19 +167,20 @@ class DefaultModel:
         return float(self.settings.channel.cold_wall), float(self.settings.channel.hot_wall)
 
     def prepared(self, velocity: VelocityField) -> tuple[VelocityField, np.ndarray]:
-        """The frame as the training flow would give it, and its mean temperature."""
+        """The frame as the training flow would give it, and the drift of T that it suggests."""
         du, dT = Drift(**under("drift", self.arrays)).change(velocity)
         u, *others = velocity.components
         velocity = replace(velocity, components=np.array([u - du, *others]))
-        velocity = replace(velocity, components=velocity.components / excess_speed(velocity, self.profile))
-        return velocity, self.profile.at(velocity.y)[0][3] + dT
+        speed = excess_speed(velocity, self.profile, Reference(**under("reference", self.arrays)))
+        return replace(velocity, components=velocity.components / speed), dT
 
     def __call__(self, velocity: VelocityField) -> Reconstruction:
-        (velocity, mean), arrays = self.prepared(velocity), self.arrays
+        (velocity, drifted), arrays = self.prepared(velocity), self.arrays
         first, correction, scale = np.mean([member(velocity) for member in self.members], axis=0)
+        mean = self.profile.at(velocity.y)[0][3] + drifted
         T = np.clip(mean + first + arrays["gain"] * correction, *self.walls)
         low, high = (np.clip(T + sign * arrays["half_width"] * scale, *self.walls) for sign in (-1, 1))
-        return Reconstruction(T, density(self.settings, T), arrays["std"] * scale, low, high)
+        return Reconstruction(T, density(self.settings, T), arrays["std"] * scale, low, high, drifted)
 
 
 @precision("float32")

@@ -113,7 +113,7 @@ class Doubts:
         above = np.hypot(high - T, _HALF_WIDTH * std) + np.maximum(drift, 0)
         walls = self.profile.mean[3, [0, -1]] + correction.shift[[0, -1]]
         if shift.any():
-            T = np.clip(T + shift, *walls)
+            T = np.clip(T - estimate.drifted + shift, *walls)
             rho = density(self.settings, T)
         least, most = walls + _HALF_WIDTH * correction.std[[0, -1]] * [-1, 1]
         low, high = np.minimum(np.maximum(T - below, least), T), np.maximum(np.minimum(T + above, most), T)

@@ -1,6 +1,7 @@
 """A model on held-out planes: its scores, and the fields that the report draws."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import PurePath
 
 import numpy as np
@@ -12,6 +13,7 @@ from pinnbeds.channel.models.degrade import PLANAR_PIV
 from pinnbeds.channel.models.fields import Reconstruction, VelocityField
 from pinnbeds.channel.models.kinds import ChannelModel
 from pinnbeds.channel.models.metrics import SCORED, Scores, Truth, rmse
+from pinnbeds.errors import UntrustedError
 from pinnbeds.io.channel import Plane
 from pinnbeds.physics import realgas
 
@@ -75,10 +77,11 @@ def series_scores(model: ChannelModel, truth: Truth) -> Scores:
         planar = [VelocityField(plane.x, plane.y, np.array([plane.u, plane.v])) for plane in planes]
         frames = [(p.time or 0.0, v, model.estimate(v)) for p, v in zip(planes, planar, strict=True)]
         joined = transport.refined(frames, model.arrays["transport"], model.profile, model.settings)
-        errors += [
-            (np.array([alone.T, together.T]) - plane.T)[:, np.isfinite(plane.T)]
-            for plane, (_, _, alone), together in zip(planes, frames, joined, strict=True)
-        ]
+        with suppress(UntrustedError):  # a series that predict would refuse has no score
+            errors += [
+                (np.array([alone.T, together.T]) - plane.T)[:, np.isfinite(plane.T)]
+                for plane, (_, _, alone), together in zip(planes, frames, joined, strict=True)
+            ]
     if not errors:
         return {}
     single, series = (rmse(error, 0) for error in np.hstack(errors))

@@ -54,6 +54,8 @@ class Reconstruction:
     std: np.ndarray | None = None
     low: np.ndarray | None = None
     high: np.ndarray | None = None
+    drifted: np.ndarray | float = 0.0
+    """The part of ``T`` that comes from a drift which the mean velocity suggests. A reading replaces it."""
 
 
 Estimator = Callable[[VelocityField], Reconstruction]

@@ -20,7 +20,7 @@ class Fold:
 
 
 def folds(planes: Sequence[Plane], height: float) -> list[Fold]:
-    """Of many planes, one member holds out the latest eighth and another takes them all.
+    """Of many planes, the network first holds out the latest eighth, and then goes on with them all.
 
     Few planes cannot spare an eighth, so each quarter is held out in turn.
     """

@@ -11,7 +11,7 @@ from pinnbeds.channel.models.doubt import Doubts
 from pinnbeds.channel.models.drift import Drift, detrended
 from pinnbeds.channel.models.fields import Arrays, Estimator, Learnt, VelocityField
 from pinnbeds.channel.models.profile import Profile
-from pinnbeds.channel.piv.reference import Reference
+from pinnbeds.channel.models.reference import Reference
 from pinnbeds.channel.piv.screening import Screen
 from pinnbeds.io.arrays import prefixed, under
 from pinnbeds.io.channel import Plane

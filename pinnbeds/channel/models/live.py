@@ -49,7 +49,8 @@ class KnownPoints(dde.data.DataSet):
 def live_model(model: ChannelModel, fields: xr.Dataset) -> dde.Model:
     velocity, settings, estimator = VelocityField.shown(fields), model.settings, model.estimate
     if isinstance(estimator, default.DefaultModel):
-        velocity, mean = estimator.prepared(velocity)
+        velocity, drifted = estimator.prepared(velocity)
+        mean = model.profile.at(velocity.y)[0][3] + drifted
         grid = estimator.members[0].grid
         x = grid.columns(velocity.x)
         rows = interpolated(np.eye(len(grid.y)), (grid.y, grid.y), (velocity.y, grid.y))

@@ -26,8 +26,8 @@ LONGEST_STEP, _SHORTEST_STEP, _REACH = 1.1, 0.3, 4.0
 _MEMORIES = np.array([0.7, 2.5])
 """The neighbours are averaged twice, with weights that fade over these times."""
 _BASIS, _RIDGE, _FEWEST_FRAMES = 4, 1e-3, 8
-_LEAST_LIKENESS = 0.2
-"""The correlation of a parcel's v from one frame to the next. Unrelated frames have none."""
+_LEAST_LIKENESS = 0.12
+"""The mean correlation of a parcel's v from one frame to the next. Unrelated frames have none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +143,7 @@ def refined(
     reach, walls = _REACH * unit_of_time(profile), profile.mean[3, [0, -1]]
     near: deque[Moment] = deque()
     waiting: deque[tuple[Moment, Reconstruction]] = deque()
+    alike: list[float] = []
     for frame in chain(frames, [None]):
         if frame:
             time, velocity, single = frame
@@ -153,7 +154,9 @@ def refined(
             while near[0].time < now.time - reach:
                 near.popleft()
             found, likeness = evidence(now, list(near))
-            if likeness < _LEAST_LIKENESS:
+            alike += [] if np.isnan(likeness) else [likeness]
+            enough = len(alike) >= _FEWEST_FRAMES or (alike and not frame and not waiting)
+            if enough and np.mean(alike) < _LEAST_LIKENESS:
                 raise UntrustedError(
                     "the eddies of one frame are not found in the next: check --frame-interval and the "
                     "frames' order, or drop the option if they are not time-resolved"

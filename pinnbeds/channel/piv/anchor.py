@@ -4,7 +4,7 @@ The profile may move by a few smooth shapes with normal priors, and the readings
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,8 @@ import pandas as pd
 from scipy.special import chdtri
 
 from pinnbeds.channel.models.doubt import Correction, Doubts
+from pinnbeds.channel.models.fields import Reconstruction, VelocityField, row_means
+from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.piv.screening import FALSE_ALARMS
 from pinnbeds.errors import InputError, UntrustedError
 from pinnbeds.io.channel.conditions import FluidInChannel
@@ -25,6 +27,8 @@ _FLUX_RATIO = 1.6
 _BENDS, _BEND, _LEAST_BEND = 3, 0.12, 0.05
 """Waves across the channel that bend that shape. Each is this share of the distance to equilibrium, and at
 least that share of the shape."""
+_EVEN_ODDS = 8.0
+"""Heights of frames over which a mean of T' is as likely to be chance as the model's error."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,23 @@ def anchored(doubts: Doubts, readings: Sequence[Thermocouple]) -> Correction:
         )
     variance = np.sum(shapes * ((np.eye(len(shapes)) - gain @ slopes) @ shapes), axis=0)
     return Correction(amounts @ shapes, np.sqrt(np.maximum(variance, 0)), 0 * whole)
+
+
+def centred(
+    correction: Correction, profile: Profile, frames: Sequence[tuple[VelocityField, Reconstruction]]
+) -> Correction:
+    """Less the mean that the model finds in these frames' T', since readings tell the whole mean.
+
+    A model takes a rig's slightly different velocity profile for a lasting eddy. In few frames that mean
+    may be a real eddy, so less of it is removed.
+    """
+    total, length = np.zeros((2, len(profile.y)))
+    for velocity, estimate in frames:
+        excess = row_means(estimate.T - estimate.drifted - profile.at(velocity.y)[0][3])
+        excess = np.interp(profile.y, velocity.y, excess, left=np.nan, right=np.nan)
+        heights = np.isfinite(excess) * np.ptp(velocity.x) / profile.height
+        total, length = total + heights * np.nan_to_num(excess), length + heights
+    return replace(correction, shift=correction.shift - total / (length + _EVEN_ODDS))
 
 
 def _linearised(

@@ -13,9 +13,9 @@ from scipy.special import ndtr, ndtri
 from pinnbeds.channel.models.fields import VelocityField
 from pinnbeds.channel.models.grid import spacing
 from pinnbeds.channel.models.profile import Profile
+from pinnbeds.channel.models.reference import Reference
 from pinnbeds.channel.piv.camera import Vectors
 from pinnbeds.channel.piv.likeness import scores
-from pinnbeds.channel.piv.reference import Reference
 from pinnbeds.errors import UntrustedError
 
 FALSE_ALARMS = 1e-4

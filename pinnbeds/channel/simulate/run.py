@@ -108,15 +108,10 @@ def _march(plan: RunPlan, position: RunState, folder: Path, threads: int) -> Ite
                 else:
                     record.sample(plan, position)
             done = min(books.flow_throughs, end)
-            message = f"{title}: {done:.2f} of {end:g} flow-throughs"
-            yield (
-                position,
-                Counted(
-                    message,
-                    costs[: position.stage] @ ends[: position.stage] + costs[position.stage] * done,
-                    float(costs @ ends),
-                ),
+            share = (costs[: position.stage] @ ends[: position.stage] + costs[position.stage] * done) / (
+                costs @ ends
             )
+            yield position, Counted(f"{title}: {done:.2f} of {end:g} flow-throughs", float(share))
         if final:
             return
         position = _begin(plan, position, threads)

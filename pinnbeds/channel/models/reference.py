@@ -1,17 +1,19 @@
-"""Held-out frames, from which the screening learns how far a good measurement strays."""
+"""Held-out frames, which tell how far a good measurement strays from the mean flow."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from pinnbeds.channel.models.fields import Arrays, VelocityField
 from pinnbeds.channel.models.grid import interpolated, resampled, spacing
 from pinnbeds.channel.models.profile import Profile
+from pinnbeds.physics import norms
 
 _MOST_FRAMES, _MOST_ROWS, _MOST_COLUMNS = 64, 48, 128
-_FEWEST_BLOCKS = 6
+_FEWEST_BLOCKS, _FEWEST_FRAMES = 6, 24
 _SPEED, _SHAPE, _INTENSITY, _NOISE = 0.04, 0.025, 0.12, 0.035
 """How a good rig differs from the training flow: standard deviations of its speed, of each of two smooth
 changes of its profile and of its fluctuations' size, and the most noise, as a share of the bulk velocity."""
@@ -42,6 +44,14 @@ class Reference:
     @property
     def arrays(self) -> Arrays:
         return vars(self)
+
+    def chance(self, y: np.ndarray, weights: np.ndarray, length: float) -> float | None:
+        """The rms of a sum over rows of the scaled u', averaged along ``length``. None for few frames."""
+        if len(self.fluctuations) < _FEWEST_FRAMES:
+            return None
+        onto = weights @ interpolated(np.eye(len(self.y)), (self.y, self.y), (y, self.y))
+        columns = int(np.clip(length / spacing(self.x), 1, len(self.x)))
+        return norms.rms(uniform_filter1d(onto @ self.fluctuations[:, 0].astype(np.float32), columns))
 
     def drawn(self, profile: Profile, y: np.ndarray, x: np.ndarray, count: int, speed: float) -> np.ndarray:
         """u and v as good rigs would measure them at these points, shaped ``(count, 2, len(y), len(x))``.
