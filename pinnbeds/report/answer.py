@@ -38,6 +38,10 @@ class Answer:
     def relative(self, error: float | None) -> str:
         return f"{float(f'{100 * error / abs(self.value):.2g}'):g} %" if error and self.value else ""
 
+    def sized(self, error: float) -> str:
+        """As a share of the value, unless that is a temperature, whose zero is far away."""
+        return (self.unit != "K" and self.relative(error)) or f"{float(f'{error:.2g}'):g} {self.unit}".strip()
+
     def share(self, source: str) -> float:
         """Of the variance."""
         return self.budget[source] ** 2 / sum(part**2 for part in self.budget.values())

@@ -48,7 +48,10 @@ def _lead(summary: dict[str, Any]) -> dict[str, Any]:
     return {
         "summary": summary,
         "verdict": text.verdict(summary),
-        "answers": {"Forecast": answers(summary, "forecast"), "Answer": answers(summary, "parameters")},
+        "answers": {
+            "Forecast": answers(summary, "forecast"),
+            "Expected errors" if "plan" in summary else "Answer": answers(summary, "parameters"),
+        },
         "steps": next_steps(summary),
         "notes": text.notes(summary),
         "checks": text.check_table(summary),

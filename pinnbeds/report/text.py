@@ -88,9 +88,9 @@ def _answer_row(answer: Answer) -> list[str]:
     value, error = measured(answer.value, answer.std)
     if value and answer.limits:
         error = f"95 % within {answer.limits}"
-    elif share := answer.relative(answer.std):
+    elif answer.unit != "K" and (share := answer.relative(answer.std)):
         error += f" ({share})"
-    sources = ", ".join(f"{s} {answer.relative(answer.budget[s])}".strip() for s in answer.main_sources)
+    sources = ", ".join(f"{s} {answer.sized(answer.budget[s])}" for s in answer.main_sources)
     return [answer.name, value or answer.limits or "not determined", error, answer.unit, sources]
 
 
