@@ -105,12 +105,13 @@ class Assessment:
             noises[f"scatter of {quantity.name}"] = np.bincount(quantity.rows, rest[quantity.rows], len(rest))
             rest[quantity.rows] = 0
         budget = self.estimator.budget(noises | ({"priors": rest} if rest.any() else {}))
-        if np.array_equal(self.noise, self.errors.noise):
-            discrepancies = self._discrepancies
-        else:
-            seen = Estimator(self.slopes, replace(self.errors, noise=self.noise))
-            discrepancies = [Discrepancy(quantity, seen, self.left) for quantity in self.quantities]
-        for discrepancy in discrepancies:
+        same = np.array_equal(self.noise, self.errors.noise)
+        seen = self.estimator if same else Estimator(self.slopes, replace(self.errors, noise=self.noise))
+        for quantity in self.quantities:
+            reach = np.abs(gain[:, quantity.rows]) @ np.hypot(self.left, self.errors.noise)[quantity.rows]
+            if not quantity.calibrated and (reach < budget.std / 10).all():
+                continue  # even a misfit shaped to move the unknowns would not
+            discrepancy = Discrepancy(quantity, seen, self.left)
             budget = budget.plus(DISCREPANCY, discrepancy.covariance(self.left, gain, budget.std**2))
         return budget.plus(NUMERICAL, budget.correlation * np.outer(self.fragility, self.fragility) / 4)
 

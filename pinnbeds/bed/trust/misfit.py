@@ -126,15 +126,14 @@ class Diagnosis:
         if not findings or (first := findings[0]).p > LEVEL or (kind := self._kind(first)) not in NAMES:
             return None
         quantity = next(q for q in fit.quantities if q.name == kind)
-        if not (quantity.stated is not None or fit.explaining([first])):
-            return None
-        if quantity.calibrated:
-            return first
-        # A simulated field shows any departure from the model, and pebbles alone leave some.
-        effect = first.effect(len(fit.residual))
-        left = fit.estimator.left(fit.residual + effect)[quantity.rows]
-        large = np.abs(effect[quantity.rows] / quantity.scale).max() > 2 * GROSS
-        return first if large or rms(left) < 2 * MATERIAL * rms(fit.left[quantity.rows]) else None
+        if not quantity.calibrated:
+            # A simulated field shows any departure from the model, and pebbles alone leave some.
+            effect, rows = first.effect(len(fit.residual)), quantity.rows
+            large = np.abs(effect[rows] / quantity.scale).max() > 2 * GROSS
+            left = fit.estimator.left(fit.residual + effect)
+            if not large and rms(left[rows]) > 2 * MATERIAL * rms(fit.left[rows]):
+                return None
+        return first if quantity.stated is not None or fit.explaining([first]) else None
 
     def cause(self, kind: str) -> str:
         """Sizes and properties are suspected too, now that something is known to be wrong."""

@@ -131,23 +131,18 @@ class Rivalry:
                 return float(bed.reference_temperature - self._response(rival)[n])
         return None
 
-    def _moved(self) -> Iterator[tuple[str, float, float]]:
-        """Each determined unknown's value with the wanted laws, and the standard error of that."""
+    def _moved(self) -> Iterator[tuple[str, float, float, np.ndarray]]:
+        """Each determined unknown's value with the wanted laws, and its relative change with its slopes."""
         review, fit = self.review, self.fit
-        for name, n in review.sought.items():
+        for name, n in review.sought.items() if self.wanted else ():
             weights = np.eye(len(fit.step))[n] * review.slopes[n]
             for k, rival in enumerate(self.wanted, len(review.theta)):
                 if (name, rival.suspect.name) == ("conductivity", "conductivity_slope"):
                     weights[k] = -self._response(rival)[n] * rival.step / 0.1
+            change = weights @ fit.step - review.slopes[n] * review.fit.step[n]
             if not review.weak[n]:
-                value = review.values()[name] + weights @ fit.step - review.slopes[n] * review.fit.step[n]
-                yield name, float(value), float(np.sqrt(weights @ fit.budget.covariance @ weights))
-
-    def _shares(self) -> Iterator[tuple[str, float, float, float]]:
-        for name, value, std in self._moved() if self.wanted else ():
-            n = self.review.sought[name]
-            size = self.review.slopes[n] / self.review.relative[n]
-            yield name, value, abs(value - self.review.values()[name]) / size, std / size
+                size = review.slopes[n] / review.relative[n]
+                yield name, review.values()[name] + change, abs(change) / size, weights / size
 
     @property
     def _names(self) -> str:
@@ -159,8 +154,10 @@ class Rivalry:
             fit.findings([r.suspect for r in self.wanted[:1]])
         ):
             return None
-        for name, value, share, std in self._shares():
-            if share - 1.96 * std > MATERIAL:
+        for name, value, share, slopes in self._moved():
+            if share > MATERIAL and share - MATERIAL > 1.96 * np.sqrt(
+                slopes @ self.fit.budget.covariance @ slopes
+            ):
                 return (
                     f"the data want {self._names}, which would move {name} by {share:.0%}, to about "
                     f"{value:.3g} {PARAMETERS[name].unit}{_remedy(self.wanted[0].suspect.name)}"
@@ -174,7 +171,7 @@ class Rivalry:
         moved = [
             f"{name} to about {value:.3g} {PARAMETERS[name].unit}"
             + (f" at {self._pivot:.0f} K" if name == "conductivity" and self._pivot else "")
-            for name, value, share, _ in self._shares()
+            for name, value, share, _ in self._moved()
             if share > MATERIAL / 10
         ]
         text = f"adding {self._names} to the model would leave {left:.0%} of the misfit of {kind}"
