@@ -16,7 +16,7 @@ REPEATS = 40
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    name, scores = sys.argv[1] if sys.argv[1:] else "Brinkman-Forchheimer", []
+    name, scores = sys.argv[1] if sys.argv[1:] else "diffusion", []
     for seed in range(REPEATS):
         with seeded(seed):
             demo = DEMOS[name](noise=0.02, rng=np.random.default_rng(seed))

@@ -77,7 +77,7 @@ def _observed(one: Readings) -> Observed:
     """Where the equations leave a field free it follows the noise, and the residuals understate it."""
     count = len(one.values)
     widened = one.block[:, 0] * (count / max(count - one.absorbed, 0.5)) ** 0.5
-    return Observed(one.name, widened, one.block[:, 1:], one.places.astype(float), one.values)
+    return Observed(one.name, widened, one.block[:, 1:], one.places.astype(float), np.array([0, one.signal]))
 
 
 def _hidden(training: Training) -> np.ndarray:

@@ -39,7 +39,7 @@ class Readings:
     places: np.ndarray
     values: np.ndarray
     signal: float
-    """Their range."""
+    """The range of the field that they read."""
     block: np.ndarray
     """Shape (points, 1 + unknowns): model minus reading, then its slopes by the unknowns."""
     absorbed: float
@@ -160,11 +160,21 @@ class _Ordinary:
         physics, trained, elsewhere = (float(np.linalg.norm(part)) for part in parts)
         return physics, trained, elsewhere
 
+    def span(self, part: Part) -> float:
+        """A few readings may all be alike, though their field is not."""
+        places = self.descent.parts[0].points[0]
+        if len(part.points) == 1:
+            return part.signal
+        field = part.residuals.values(self.descent.weights, places, np.zeros(len(places)))
+        return max(part.signal, float(np.ptp(field)))
+
     def misfit(self) -> float:
-        """The worst set of readings' root mean square, as a share of its range."""
+        """The worst set of readings' root mean square, as a share of its field's range."""
         descent = self.descent
         descent.assign(descent.values)
-        seen = [p.residuals.values(descent.weights, *p.points) / p.signal for p in descent.parts if p.signal]
+        seen = [
+            p.residuals.values(descent.weights, *p.points) / self.span(p) for p in descent.parts if p.signal
+        ]
         return max((float(np.sqrt(np.mean(part**2))) for part in seen), default=0.0)
 
     def approach(self, schedule: tuple[float, ...]) -> bool:
@@ -228,7 +238,9 @@ class _Ordinary:
             probes = np.random.default_rng(0).choice([-1.0, 1.0], (len(factors), 32))
             probes[scales.owner != number] = 0
             absorbed = -np.sum(probes * (ridge.jacobian @ solve(probes))) / 32
-            found.append(Readings(whole.residuals.name, places, values, whole.signal, block, float(absorbed)))
+            found.append(
+                Readings(whole.residuals.name, places, values, self.span(whole), block, float(absorbed))
+            )
         return found
 
     def settle(self) -> list[str]:
