@@ -61,9 +61,10 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
     steady = study.conditions[0].settings.initial is None
     for inversion in (tuned.inversions if steady else marched_inversions)(study, seed, progress):
         progress("substituting into the finite-element model")
+        fitted = (inversion.rig.study if inversion.rig else study).fitted  # a transient's flow may have moved
         checks = [
             substitute(condition, trained, data, inversion.resolution)
-            for condition, trained, data in zip(study.fitted, inversion.trained, inversion.data, strict=True)
+            for condition, trained, data in zip(fitted, inversion.trained, inversion.data, strict=True)
         ]
         review = Review.of(study, inversion.fit, [check.setup for check in checks], inversion.rig)
         shift = discord.shift(review, checks)
@@ -76,7 +77,7 @@ def _tuned(study: Study, seed: int, progress: Progress) -> _Outcome:
     progress("testing the fit")
     unseen = [held_out(condition, review.values()) for condition in study.conditions if condition.held_out]
     verdict = judge(review, [check.setup for check in unseen], shift)
-    verdict, further = (verdict, {}) if steady else amended(verdict, review)
+    verdict, further = (verdict, {}) if steady else amended(verdict, review, study)
     apart = [
         *discord.in_unknowns(review, shift, discord.DISTRUST),
         *discord.in_fields(checks, discord.DISTRUST),

@@ -52,11 +52,15 @@ class Condition:
         doubt = Stated(self.bed.pressure_excess, "Pa", Accuracy(self.pressure_doubt))
         return self.settings.quantities() | ({PRESSURE_PLACE: doubt} if self.pressure_doubt else {})
 
-    def shifted(self, changes: Mapping[str, Stated]) -> tuple[Bed, dict[str, float]]:
-        """The bed and the given parameters if some ``inputs`` had slightly different values."""
-        settings, bed = self.settings, self.bed
+    def settings_with(self, changes: Mapping[str, Stated]) -> BedCase:
+        settings = self.settings
         for key in changes.keys() - {PRESSURE_PLACE}:
             settings = with_entry(settings, key.split("."), changes[key])
+        return settings
+
+    def shifted(self, changes: Mapping[str, Stated]) -> tuple[Bed, dict[str, float]]:
+        """The bed and the given parameters if some ``inputs`` had slightly different values."""
+        settings, bed = self.settings_with(changes), self.bed
         kept: tuple[str, ...] = (
             "axes",
             "thermal",

@@ -36,11 +36,16 @@ class Layer:
 
     @classmethod
     def spread(
-        cls, variable: Function, units: int, rng: np.random.Generator, gain: Function | None = None
+        cls,
+        variable: Function,
+        units: int,
+        rng: np.random.Generator,
+        gain: Function | None = None,
+        sharpness: float = 0.075,
     ) -> "Layer":
         """Units with jittered centres over a ``variable`` in [-1, 1], mixed to be orthonormal there."""
         # The widest units that keep the mixing's condition number near 1e8. The first is constant.
-        slope = 0.075 * units
+        slope = sharpness * units
         centres = np.linspace(-1, 1, units - 1) + rng.uniform(-0.1, 0.1, units - 1) / units
         kernel, bias = np.r_[0.0, np.full(units - 1, slope)], np.r_[1.0, -slope * centres]
         nodes, weights = _gauss(2 * units)

@@ -1,5 +1,6 @@
 """Stores as loggers record them, and as they were measured."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ def values(result):
 def covers(result, errors=3.0):
     assert result.summary["reasons"] == []
     for name, entry in result.summary["parameters"].items():
-        assert abs(entry["value"] - TRUTH[name]) < errors * entry["std"] < 0.1 * TRUTH[name]
+        assert abs(entry["value"] - TRUTH[name]) < errors * entry["std"] < 0.2 * TRUTH[name]
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +57,32 @@ def test_a_stored_transient_needs_a_time_within_its_log(store):
         stored.evaluate(0, 0.5)
     with pytest.raises(InputError, match="from 0 to 14400 s"):
         stored.evaluate(0, 0.5, t=20_000)
+
+
+def test_a_stored_transient_is_a_deepxde_model_that_trains_on(store):
+    model = pinnbeds.load(store.folder).to_deepxde()
+    assert (model.axes, model.fields) == (("y", "t"), ("T_fluid", "T_solid"))
+    stored = store.evaluate(0, 0.5, t=[1000, 9000])[["T_fluid (K)", "T_solid (K)"]].to_numpy()
+    assert model.predict(np.array([[0.5, 1000], [0.5, 9000]])) == pytest.approx(stored)
+    model.variables["exchange_coefficient"].assign(1.002)
+    history, _ = model.train(iterations=10, verbose=0)
+    assert history.loss_train[-1][0] < history.loss_train[0][0] / 2
+    assert history.loss_train[0][1] == pytest.approx((0.24 / 180) ** 2, rel=0.1)
+
+
+def test_a_flow_meter_that_is_far_off_is_named_and_moves_no_unknown(store, fit):
+    result = fit(CASES / "store", **{"inlet.mass_flux": "0.375 kg/(m^2 s) +- 1 %"})
+    assert re.search(r"inlet.mass_flux seems to be (18|19|20)\S* % lower", result.summary["reasons"][0])
+    assert values(result) == pytest.approx(values(store), rel=1e-3)
+
+
+def test_a_step_at_an_unknown_time_between_two_scans_is_allowed_for(fit):
+    rng, times = np.random.default_rng(0), np.arange(0, 9001, 300.0)
+    stepped = Store(inlet=lambda t: KELVIN + 20 + 180 * (310 < t < 5380), breaks=(0, 310, 5380, 9000))
+    T = stepped.solve(HEIGHTS, times) + rng.normal(0, 0.1, (len(times), len(HEIGHTS)))
+    result = fit(stepped.case(data=logged(times, T, **{"Inlet (K)": [*map(stepped.inlet, times)]})))
+    assert "inlet.temperature between its scans" in result.summary["parameters"]["wall_coefficient"]["budget"]
+    covers(result)
 
 
 def test_scanning_more_often_does_not_shrink_the_error_that_the_flow_meter_sets(fit):

@@ -14,7 +14,8 @@ from pinnbeds.bed.network.paper_network import PaperNetwork
 from pinnbeds.bed.network.physics_terms import physics_terms
 from pinnbeds.bed.network.trained import Trained
 from pinnbeds.bed.predict import Predictor
-from pinnbeds.errors import InputError
+from pinnbeds.bed.transient import live as transient
+from pinnbeds.bed.transient.trained import Marched
 from pinnbeds.io.result import Result
 from pinnbeds.physics.jet import Jet
 from pinnbeds.training.formulation import Formulation, Group, Jets, Term, Unknown
@@ -35,11 +36,11 @@ def to_deepxde(result: Result, **options: Any) -> Any:
     network, table = predictor.network, result.tables["observations"]
     table = table[table["condition"].astype(str) == predictor.name].sample(frac=1, random_state=0)
     readings = {str(kind): rows[:_MOST_READINGS] for kind, rows in table.groupby("kind")}
-    if not isinstance(network, Trained | PaperNetwork):
-        raise InputError("to_deepxde: a transient is marched in slabs of time, so it is no single dde.Model")
     fitted = {name: network.parameters[name] for name in result.summary["parameters"]}
     unknowns = [Unknown(name, 0.0, value or 1.0) for name, value in fitted.items()]
     theta = {name: float(value != 0) for name, value in fitted.items()}
+    if isinstance(network, Marched):
+        return transient.restored(network, unknowns, theta, readings["T"])
     if isinstance(network, PaperNetwork):
         return paper.restored(predictor.bed, network, unknowns, readings)
 

@@ -15,6 +15,7 @@ from pinnbeds.bed.equations import heat_balances
 from pinnbeds.bed.model import Bed, Points, State
 from pinnbeds.bed.transient.course import Sizes, initial_temperature
 from pinnbeds.errors import UntrustedError
+from pinnbeds.physics.grading import Grading
 
 _TOLERANCE = 1e-4
 """Of each step, as a share of the temperatures' range."""
@@ -106,13 +107,20 @@ class _Equations:
         return (_TOLERANCE * rise * storage.max(axis=0) / storage).ravel()
 
 
+def _edges(grading: Grading, count: int) -> np.ndarray:
+    """Half the elements follow the thin layers. Half are even, for a front that crosses the whole bed."""
+    stretched = np.linspace(-1, 1, 2001)
+    places = grading.inverse(stretched)
+    even = 2 * (places - grading.start) / (grading.end - grading.start) - 1
+    return np.interp(np.linspace(-1, 1, count + 1), (stretched + even) / 2, places)
+
+
 def integrate(sizes: Sizes, refinement: float = 1.0) -> Integrated:
     bed = sizes.course.bed
-    density = refinement * (1.8 if len(bed.axes) == 1 else 0.9)
+    density = refinement * (2.2 if len(bed.axes) == 1 else 0.9)
     edges = {"across": np.array(bed.span), "bed": np.array([0.0, bed.length])}
     for axis in bed.axes:
-        stretched = np.linspace(-1, 1, 1 + sizes.units(axis, density))
-        edges["across" if axis == "x" else "bed"] = sizes.grading(axis).inverse(stretched)
+        edges["across" if axis == "x" else "bed"] = _edges(sizes.grading(axis), sizes.units(axis, density))
     system = _Equations(sizes, Mesh(edges, bed.axes))
     changes, times, parts, step = 0 * system.initial, [0.0], [], sizes.shortest
     tolerances = system.tolerances(sizes.rise) / refinement

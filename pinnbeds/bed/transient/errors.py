@@ -1,4 +1,4 @@
-"""What a transient adds to the error model: its first readings, and a misfit far beyond its instruments."""
+"""What a transient adds to the error model: its first readings, its histories, and a gross misfit."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from pinnbeds.bed.model import Bed
+from pinnbeds.bed.transient.gaps import otherwise
 from pinnbeds.bed.transient.initial import FirstReadings
 from pinnbeds.inference.errors import Source
 
@@ -27,13 +29,18 @@ def with_first_readings(rig: "Rig", offsets: Source, owners: np.ndarray) -> Iter
     names, inherited = rig.sensors[0], []
     column_of = {names[owner]: n for n, owner in enumerate(owners) if owner < len(names)}
     for setup, _, rows in rig.parts:
-        if not isinstance(state := setup.condition.bed.initial_temperature, FirstReadings):
+        bed = setup.condition.bed
+        if not isinstance(state := bed.initial_temperature, FirstReadings):
             continue
         for n, other in enumerate(state.doubts()):
-            yield Source.of(BETWEEN, _effect(rig, setup, other, (BETWEEN, n)))
+            yield Source.of(
+                BETWEEN, _effect(rig, setup, replace(bed, initial_temperature=other), (BETWEEN, n))
+            )
         if accuracy := float(np.median(np.nan_to_num(rig.accuracy[rows]))):
             for n, (name, other) in enumerate(state.errors(accuracy)):
-                yield Source.of(FIRST, effect := _effect(rig, setup, other, (FIRST, n)))
+                yield Source.of(
+                    FIRST, effect := _effect(rig, setup, replace(bed, initial_temperature=other), (FIRST, n))
+                )
                 if name in column_of:
                     inherited.append((column_of[name], effect))
     columns = offsets.columns
@@ -44,9 +51,19 @@ def with_first_readings(rig: "Rig", offsets: Source, owners: np.ndarray) -> Iter
     yield replace(offsets, columns=columns)
 
 
-def _effect(rig: "Rig", setup: "Setup", state: FirstReadings, key: tuple[str, int]) -> np.ndarray:
+def between_scans(rig: "Rig") -> Iterator[Source]:
+    """The errors from what each logged history did between its scans."""
+    for setup in rig.setups if rig.measured else ():
+        condition = setup.condition
+        for key, history in condition.inputs.items():
+            for n, other in enumerate(otherwise(history, condition.bed.duration)):
+                name = f"{key} between its scans"
+                yield Source.of(name, _effect(rig, setup, condition.shifted({key: other})[0], (name, n)))
+
+
+def _effect(rig: "Rig", setup: "Setup", bed: Bed, key: tuple[str, int]) -> np.ndarray:
     if key not in setup.effects:
-        setup.effects[key] = setup.changed({}, replace(setup.condition.bed, initial_temperature=state))
+        setup.effects[key] = setup.changed({}, bed)
     return rig.by_setup(lambda one: one.effects[key] if one is setup else None)
 
 
@@ -60,7 +77,10 @@ def widened(rig: "Rig", fit: "Fit") -> "Rig":
     rows = np.random.default_rng(0).permutation(rows)[:_MOST]
     if len(rows) < _FEWEST:
         return rig
-    misfit = np.vstack(fit.misfit.blocks)[rows] / rig.weight[rows, None]
+    readings = [
+        block for block, group in zip(fit.misfit.blocks, fit.misfit.groups, strict=True) if group.signal
+    ]
+    misfit = np.vstack(readings)[rows] / rig.weight[rows, None]
     causes = np.column_stack([misfit[:, 1:], rig.errors.shared[rows].toarray()])
     best, _, rank, _ = np.linalg.lstsq(causes, misfit[:, 0], rcond=1e-4)
     if (freedom := len(rows) - rank) < _FEWEST:

@@ -59,13 +59,24 @@ def _across(
     return found
 
 
-def _space(bed: Bed, lines: Mapping[str, Line]) -> Space:
+def _with_flow(
+    name: str, form: partial[Integrands], points: Points, fields: Mapping[str, Jet], parameters: Parameters
+) -> Integrands:
+    bed, *others = form.args
+    return form.func(
+        replace(bed, mass_flux=bed.mass_flux * parameters[name]), *others, points, fields, parameters
+    )
+
+
+def space_over(bed: Bed, lines: Mapping[str, Line]) -> Space:
     return Space(lines, lambda points: bed.metric(points.get("x", 1.0)))
 
 
 def space_of(sizes: Sizes, resolution: float, rng: np.random.Generator) -> Space:
     bed = sizes.course.bed
-    return _space(bed, {a: Line.spread(sizes.grading(a), sizes.units(a, resolution), rng) for a in bed.axes})
+    return space_over(
+        bed, {a: Line.spread(sizes.grading(a), sizes.units(a, resolution), rng) for a in bed.axes}
+    )
 
 
 def stretched(space: Space, old: Bed, new: Bed) -> Space:
@@ -76,11 +87,14 @@ def stretched(space: Space, old: Bed, new: Bed) -> Space:
     for axis, line in space.lines.items():
         grading = Grading(*spans[axis], line.grading.first, line.grading.last)
         lines[axis] = Line(grading, replace(line.layer, variable=grading))
-    return _space(new, lines)
+    return space_over(new, lines)
 
 
-def evolution_of(course: Course, sizes: Sizes, space: Space) -> Evolution:
-    """``sizes`` may be those of a similar course, with the same phases."""
+def evolution_of(course: Course, sizes: Sizes, space: Space, flow: str = "") -> Evolution:
+    """``sizes`` may be those of a similar course, with the same phases.
+
+    ``flow`` may name a parameter that multiplies the mass flux.
+    """
     bed, balances = course.bed, heat_balances(course.bed, sizes.parameters)
     # The flow may enter at either end, and nothing passes a side that is insulated.
     walls = {"x": bed.walls, "y": bed.ends}
@@ -96,12 +110,13 @@ def evolution_of(course: Course, sizes: Sizes, space: Space) -> Evolution:
         for axis, line in space.lines.items()
     }
 
-    def forms(t: np.ndarray) -> dict[Face | None, Form]:
+    def forms(t: np.ndarray) -> Mapping[Face | None, Form]:
         now = course.at(t)
-        faces: dict[Face | None, Form] = {
+        faces: dict[Face | None, partial[Integrands]] = {
             side: partial(_across, now, balances, side, contacts[side.axis]) for side in sides
         }
-        return faces | {None: partial(_inside, now, balances)}
+        found = faces | {None: partial(_inside, now, balances)}
+        return {face: partial(_with_flow, flow, form) for face, form in found.items()} if flow else found
 
     initial = np.stack([space.fitted(partial(initial_temperature, bed))] * len(balances))
     fields = tuple(balance.field for balance in balances)

@@ -14,6 +14,15 @@ from pinnbeds.io.case import Case
 _MOST_ERRORS, _MOST_DOUBTS = 64, 12
 
 
+def patterns(count: int, most: int) -> np.ndarray:
+    """Rows that stand for so many independent errors: one each, or of very many, a few random mixtures."""
+    return (
+        np.eye(count)
+        if count <= most
+        else np.random.default_rng(0).choice([-1, 1], (most, count)) / most**0.5
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class FirstReadings:
     """A smooth field through some readings, and level beyond them."""
@@ -68,17 +77,10 @@ class FirstReadings:
                 yield replace(self, doubted=1.0 * np.isin(np.arange(len(order)), part))
 
     def errors(self, accuracy: np.ndarray | float) -> Iterator[tuple[str, "FirstReadings"]]:
-        """The state if one reading after another were ``accuracy`` higher, with its sensor's name.
-
-        Of many readings, a few random patterns stand for the errors of them all.
-        """
+        """The state if one reading after another were ``accuracy`` higher, with its sensor's name."""
         count = len(self.values)
-        if count <= _MOST_ERRORS:
-            names, patterns = self.sensors, np.eye(count)
-        else:
-            names = ("",) * _MOST_ERRORS
-            patterns = np.random.default_rng(0).choice([-1, 1], (_MOST_ERRORS, count)) / _MOST_ERRORS**0.5
-        for name, pattern in zip(names, patterns, strict=True):
+        names = self.sensors if count <= _MOST_ERRORS else ("",) * _MOST_ERRORS
+        for name, pattern in zip(names, patterns(count, _MOST_ERRORS), strict=True):
             yield name, replace(self, values=self.values + pattern * accuracy)
 
 

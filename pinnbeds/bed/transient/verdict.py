@@ -6,17 +6,21 @@ from typing import Any
 
 from pinnbeds.bed.correlations import wakao_kaguei
 from pinnbeds.bed.model import State
+from pinnbeds.bed.study import Study
 from pinnbeds.bed.transient.audit import audited
 from pinnbeds.bed.transient.course import Course, Sizes
+from pinnbeds.bed.transient.flow import Meter
 from pinnbeds.bed.transient.spread import Spread
 from pinnbeds.bed.trust.review import Review
 from pinnbeds.bed.trust.verdict import Verdict
 
+_NOTED = 0.005
 
-def amended(verdict: Verdict, review: Review) -> tuple[Verdict, dict[str, Any]]:
+
+def amended(verdict: Verdict, review: Review, study: Study) -> tuple[Verdict, dict[str, Any]]:
     """The verdict on transient conditions, and their further entries in the summary."""
-    study, setups = review.rig.study, review.rig.setups
-    if imbalances := list(_imbalances(review)):
+    setups = review.rig.setups
+    if imbalances := list(_imbalances(study)):
         return replace(_withheld(verdict, study.bounds, imbalances), notes=[]), {}
 
     every = [Sizes(Course.of(setup.condition.bed), setup.solution.parameters) for setup in setups]
@@ -32,7 +36,10 @@ def amended(verdict: Verdict, review: Review) -> tuple[Verdict, dict[str, Any]]:
         entries["front_spread"] = spread.entry()
         if len(spread.shares) > 1 and not all(verdict.estimates[name].determined for name in spread.shares):
             verdict = _withheld(verdict, spread.shares, [spread.inseparable()])
-    notes = [*verdict.notes]
+    notes = [*verdict.notes, *_moved_flows(study, review)]
+    if "exchange_coefficient" not in sizes.parameters and "cannot fit" in "".join(verdict.reasons[:1]):
+        lag = "; and if the solid may lag behind the fluid, list exchange_coefficient under [unknowns]"
+        verdict = replace(verdict, reasons=[verdict.reasons[0] + lag, *verdict.reasons[1:]])
     if "exchange_coefficient" not in sizes.parameters and spread.shares:
         notes.append(
             f"with one temperature, {' and '.join(spread.shares)} includes the spread that comes from the "
@@ -53,14 +60,24 @@ def _withheld(verdict: Verdict, names: Collection[str], reasons: list[str]) -> V
     return replace(verdict, reasons=[*reasons, *others], estimates=verdict.estimates | estimates)
 
 
-def _imbalances(review: Review) -> Iterator[str]:
-    study = review.rig.study
+def _imbalances(study: Study) -> Iterator[str]:
     for condition in study.conditions:
         if (found := audited(condition, study)) and found.excess > 0:
             label = f"condition {condition.name}: " * (len(study.conditions) > 1)
             yield (
                 f"{label}the data's energy does not balance: {found}, so no value is given. Check the flow, "
                 "the solid's density and heat capacity, the porosity and the bed's size"
+            )
+
+
+def _moved_flows(study: Study, review: Review) -> Iterator[str]:
+    for stated, setup in zip(study.fitted, review.rig.setups, strict=True):
+        if (meter := Meter.of(stated, study)) and abs(change := meter.change(setup.condition)) > _NOTED:
+            yield (
+                f"condition {stated.name}: "
+                * (len(study.conditions) > 1)
+                + f"the front moves as if the flow were {change:+.1%} from {meter.key}, and the fields and "
+                "the misfit are those of that flow"
             )
 
 

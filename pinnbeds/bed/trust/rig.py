@@ -8,7 +8,7 @@ import numpy as np
 
 from pinnbeds.bed.network.data_terms import Series, end_profiles
 from pinnbeds.bed.study import Study
-from pinnbeds.bed.transient.errors import with_first_readings
+from pinnbeds.bed.transient.errors import between_scans, with_first_readings
 from pinnbeds.bed.trust import accuracies
 from pinnbeds.bed.trust.setup import ROUGH, Setup, halves, solved
 from pinnbeds.inference.assessment import RESOLUTION
@@ -159,6 +159,7 @@ class Rig:
         sources = [
             *self._of_inputs(),
             *self._of_gauge(),
+            *between_scans(self),
             *with_first_readings(self, offsets, np.unique(owners)),
         ]
         if any(column.any() for column in self.displacements):

@@ -1,23 +1,29 @@
 """A marched evolution as a ``dde.Model``, which holds its weights and unknowns and has the last word."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from pinnbeds.errors import UntrustedError
 from pinnbeds.physics import jet
+from pinnbeds.physics.jet import Jet
 from pinnbeds.training.backend import dde, precision, tf
 from pinnbeds.training.formulation import Term, Unknown
-from pinnbeds.training.marching.march import NUDGE, March, march, tested
-from pinnbeds.training.marching.slab import Evolution
+from pinnbeds.training.marching.march import NUDGE, March, Slabs, march, slab_of, tested
+from pinnbeds.training.marching.slab import Evolution, Newton
 from pinnbeds.training.marching.units import NODES, TIME
 from pinnbeds.training.model import new_variables
 from pinnbeds.training.trainable import Linearisation
 
+_PHYSICS_WEIGHT = 100.0
 _REPLAN = 0.4
 """Once an unknown's ``theta`` has moved this far, the slabs are chosen again."""
+
+
+def _plain(value: Any) -> Jet:
+    return jet.constant(lambda: value)
 
 
 class SlabNet(dde.nn.NN):
@@ -45,7 +51,7 @@ class SlabNet(dde.nn.NN):
 class MarchingModel(dde.Model):
     """Given the unknowns it finds its own weights, so the optimiser sees only the observations.
 
-    The ``terms`` are observations of the fields' values, at points that have a time ``t``.
+    The ``terms`` are observations of the fields' values, at points along the axes of space and then ``t``.
     """
 
     def __init__(
@@ -73,18 +79,40 @@ class MarchingModel(dde.Model):
             domain = dde.geometry.GeometryXTime(space, dde.geometry.TimeDomain(*evolution.breaks[[0, -1]]))
             # The residuals are integrals, so the one anchor only stands for their own points.
             anchor = np.r_[starts, evolution.breaks[0]][None]
-            data = dde.data.TimePDE(domain, lambda x, y: [self.residuals()], [], anchors=anchor)
+            data = dde.data.TimePDE(domain, lambda x, y: self._losses(), [], anchors=anchor)
             super().__init__(data, SlabNet(evolution))
 
-    def compile(self, optimizer: Any, **options: Any) -> None:
-        super().compile(optimizer, external_trainable_variables=list(self.variables.values()), **options)
+    def hold(self, slabs: Slabs) -> None:
+        self._slabs = slabs
+        self.net.edges.assign(slabs.edges)
+        self.net.slabs.assign(slabs.weights[:, 0])
+
+    def _parameters(self) -> dict[str, Any]:
+        return {**self.given} | {u.name: u.value(self.variables[u.name]) for u in self.unknowns}
 
     def residuals(self) -> Any:
         """Those of the physics in every slab, by TensorFlow, at the weights and variables that it holds."""
-        values = {u.name: u.value(self.variables[u.name]) for u in self.unknowns}
-        shape = (len(self._edges) - 1, len(NODES), self.evolution.initial.size)
-        weights = tf.reshape(self.net.slabs, shape)
-        return tested(self.evolution, self._edges, weights, {**self.given, **values}, tf)
+        weights = tf.reshape(self.net.slabs, self._slabs.weights[:, 0].shape)
+        return tested(self.evolution, self._slabs.edges, weights, self._parameters(), tf)
+
+    @cached_property
+    def _scaling(self) -> np.ndarray:
+        """From residuals to about the error that they leave in the fields, as a share of their range."""
+        slabs, length = self._slabs, float(np.median(np.diff(self._slabs.edges)))
+        slab = slab_of(self.evolution, slabs.edges[0], length, slabs.befores()[:1], self.given)
+        return Newton(slab, slabs.weights[0, :1]).into / self.evolution.scale
+
+    @tf.autograph.experimental.do_not_convert
+    def _losses(self) -> list[Any]:
+        """DeepXDE's ``pde``, for its own optimisers. ``given`` must then hold a value of each unknown too."""
+        found = [self.residuals() @ self._scaling * (_PHYSICS_WEIGHT * self.evolution.initial.size) ** 0.5]
+        parameters = {name: _plain(value) for name, value in self._parameters().items()}
+        for term in self.terms:
+            outputs = tf.unstack(self.net(np.column_stack([*term.points.values()])), axis=1)
+            fields = {name: _plain(own) for name, own in zip(self.evolution.fields, outputs, strict=True)}
+            residuals = term.residuals(*jet.coordinates(**term.points).values(), fields, parameters)
+            found += [residual.value * term.weight for residual in residuals]
+        return [tf.reshape(part, (-1, 1)) for part in found]
 
     def _values(self, theta: np.ndarray) -> dict[str, Any]:
         """A batch: these values, then the same with each unknown nudged."""
@@ -100,9 +128,8 @@ class MarchingModel(dde.Model):
             else:
                 found = march(self.evolution, self._values(theta), self.tolerance)
                 self._plan = theta.copy(), found.slabs.edges
-            self._last, self._edges = (theta.copy(), found), found.slabs.edges
-            self.net.edges.assign(self._edges)
-            self.net.slabs.assign(found.slabs.weights[:, 0])
+            self._last = theta.copy(), found
+            self.hold(found.slabs)
         return self._last[1]
 
     def linearise(self, weights: np.ndarray, theta: np.ndarray, final: bool = False) -> Linearisation | None:

@@ -150,11 +150,13 @@ class Newton:
         shift, size = 1 / slab.length, len(storage)
         inverse = dgesv(shift * storage + stiffness, np.eye(size))[2]
         reduced, self._rotation = hessenberg(np.nan_to_num(inverse @ storage), calc_q=True)
-        self._into = inverse.T @ self._rotation
-        band, (rows, columns) = np.zeros((size + 2, size), order="F"), np.triu_indices(size, -1)
-        band[size + rows - columns, columns] = reduced[rows, columns]  # as LAPACK stores a band
+        self.into = inverse.T @ self._rotation
+        """Turns residuals into about the change of the weights that would remove them, but for a rotation."""
+        band = np.zeros((size + 2, size), order="F")  # as LAPACK stores one, with the diagonal in row `size`
+        for column in range(size):
+            band[size - column :, column][:size] = reduced[: column + 2, column]
 
-        @lru_cache(3)
+        @lru_cache(2)
         def factors(length: float) -> list[tuple[np.ndarray, np.ndarray]]:
             matrices = [(value / length - shift) * band for value in _VALUES[_UPPER]]
             for matrix in matrices:
@@ -165,7 +167,7 @@ class Newton:
 
     def step(self, residuals: np.ndarray, length: float) -> np.ndarray:
         size = residuals.shape[2]
-        parts = _INTO @ (residuals.reshape(-1, size) @ self._into).reshape(residuals.shape)
+        parts = _INTO @ (residuals.reshape(-1, size) @ self.into).reshape(residuals.shape)
         for k, (factors, pivots) in enumerate(self._factors(float(f"{length:.9g}"))):
             parts[:, k] = zgbtrs(factors, 1, size - 1, parts[:, k].T, pivots)[0].T
         return -((_BACK @ parts).real.reshape(-1, size) @ self._rotation.T).reshape(residuals.shape)

@@ -45,7 +45,8 @@ class Line:
 
     @classmethod
     def spread(cls, grading: Grading, units: int, rng: np.random.Generator) -> "Line":
-        return cls(grading, Layer.spread(grading, units, rng))
+        # Fronts take many units, whose mixing would lose too many digits if they were as wide as usual.
+        return cls(grading, Layer.spread(grading, units, rng, sharpness=0.075 if units < 30 else 0.095))
 
     def quadrature(self) -> tuple[np.ndarray, np.ndarray]:
         """Gauss's points in the stretched coordinate, and the length that each stands for."""
