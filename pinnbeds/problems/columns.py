@@ -18,7 +18,7 @@ def columns(log: Log, units: Mapping[str, str], required: bool = True) -> dict[s
         header = log.settings.columns.get(name, name)
         # Case tells the time t from the temperature T.
         own = [n for n, text in enumerate(log.headers) if parse_header(text).label == header]
-        places = own or (log.find(header) if name in log.settings.columns or len(name) > 1 else [])
+        places = own or (log.find(header) if name in log.settings.columns or name.lower() != "t" else [])
         if len(places) > 1 or (not places and (required or name in log.settings.columns)):
             remedy = log.settings.remedy(f"columns.{name}", "its header", f"name one column {name}")
             raise InputError(f"{log.name}: no one column for {name} among {listed(log.headers)}: {remedy}")
