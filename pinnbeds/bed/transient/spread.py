@@ -31,8 +31,11 @@ class Spread:
                 sum(spreads(replace(sizes.typical, parameters={**sizes.parameters, **review.values(step)})))
             )
 
-        value = at(0 * review.theta)
-        slopes = np.array([at(step) / value - 1 for step in _NUDGE * np.eye(len(review.theta))]) / _NUDGE
+        value = at(0 * review.theta) or 1e-30  # a case may state that nothing spreads the front
+        slopes = (
+            np.array([(at(step) or value) / value - 1 for step in _NUDGE * np.eye(len(review.theta))])
+            / _NUDGE
+        )
         acting = np.array([u.name in _SPREADING for u in review.unknowns]) & (slopes != 0)
         # In variables that are each one's share of the spread, the valley between them is straight, and an
         # unknown that has run off towards its limit still counts. No share can be below 0 or above 1.
