@@ -159,3 +159,11 @@ def test_wall_that_is_not_held_wants_a_resistance(invert, tmp_path):
 def test_sensors_may_be_stated_as_exact(recovers, tmp_path):
     exact = case(TUBE, data__accuracy={"T": "0 K", "position": "0 mm"})
     recovers(write(tmp_path / "bed", exact, HEAT, thermocouples(0.0, 0)), HEAT, 0.01)
+
+
+@pytest.mark.parametrize("rig", ["p_rgh", "fluent_axial", "openfoam_axis_y"])
+def test_simulation_may_lack_inertia_and_its_error_allows_for_both(invert, rig):
+    summary = invert(RIGS / rig).summary
+    found = summary["parameters"]["permeability"]
+    assert summary["converged"] and next(iter(found["budget"])) == "inertia left out"
+    assert abs(summary["rivals"]["forchheimer"]["shifts"]["permeability"]) < 2.01 * found["std"]

@@ -112,7 +112,10 @@ class Diagnosis:
         """That in which its effect shows most, of those that are judged."""
         fit = self.review.fit
         shown = fit.estimator.left(finding.effect(len(fit.residual)))
-        return max(fit.quantities, key=lambda q: rms(shown[q.rows] / q.scale) * (q.name in NAMES)).name
+        rig = self.review.rig
+        # Simulated pressures can be so exact that anything shows in them most.
+        shown = fit.errors.whiten(shown) if rig.measured else shown / rig.scale
+        return max(fit.quantities, key=lambda q: rms(shown[q.rows]) * (q.name in NAMES)).name
 
     @cached_property
     def _mistake(self) -> Finding | None:

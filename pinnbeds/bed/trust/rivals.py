@@ -193,15 +193,18 @@ class Rivalry:
         size, std = self._alone.get("forchheimer", (usual, 0.0))
         return rival, max(size, 0.0) if abs(size - usual) > 3 * std and std < usual / 3 else usual
 
-    def inertia(self) -> tuple[float, str] | None:
-        """The share by which it would raise an unknown permeability, and a sentence that says so."""
+    def inertia(self) -> tuple[np.ndarray, str] | None:
+        """The expected shift of the trained variables, and a sentence that says so, if permeability is one.
+
+        A real bed always has inertia. A simulation may have been run without it, so there it has even odds.
+        """
         n = self.review.sought.get("permeability")
         if self._inertia is None or n is None or self.review.weak[n]:
             return None
         rival, size = self._inertia
-        share = float(self.review.fit.estimator.gain[n] @ rival.suspect.effect * size)
-        more = f"about {share:.0%}" if share < 0.5 else "half or more"
-        return share, (
+        shift = self.review.fit.estimator.gain @ rival.suspect.effect * size
+        more = f"about {shift[n]:.0%}" if shift[n] < 0.5 else "half or more"
+        return shift if self.review.rig.measured else shift / 2, (
             f"the case leaves out inertia, which in a usual packing would raise the permeability by {more}"
             + (_remedy("forchheimer") if len(self.review.rig.setups) > 1 else _ONE_FLOW)
         )

@@ -48,13 +48,18 @@ def judge(review: Review, unseen: Sequence[Setup], shift: np.ndarray) -> Verdict
             )
     missed, move = prediction.held_out(review, unseen) if unseen and not wrong else ([], 0 * shift)
     budget = budget.plus("held-out conditions", np.outer(move, move))
-    found = estimates(review, budget, profiled=not wrong)
 
     rivalry = diagnosis.rivalry
     notes: list[str] = []
     omitted = [] if wrong else [reason for reason in [rivalry.objection()] if reason]
-    if (inertia := rivalry.inertia()) and inertia[0] > MATERIAL / 10:
-        (omitted if inertia[0] > MATERIAL else notes).append(inertia[1])
+    if inertia := rivalry.inertia():
+        move, says = inertia
+        if (share := move[review.sought["permeability"]]) > MATERIAL:
+            omitted.append(says)
+        else:
+            budget = budget.plus("inertia left out", np.outer(move, move))
+            notes += [says] * bool(share > MATERIAL / 10)
+    found = estimates(review, budget, profiled=not wrong)
     reasons = [*wrong, *adequacy.impossible(found, rig.setups[0].condition), *missed, *omitted]
     reasons += _bounded(review, found, budget)
     if not wrong:
@@ -123,5 +128,7 @@ def _unchecked(diagnosis: Diagnosis, found: Mapping[str, Estimate]) -> Iterator[
         for source, error in estimate.budget.items():
             if source in inputs and source not in seen and error > 0.4 * estimate.std:
                 passed.setdefault(source, []).append(name)
+    if any(f.suspect.name == "bed.shape" and f.std > 2 for f in diagnosis.findings):
+        yield "these data can hardly tell a flat bed from a round one: make sure of bed.shape"
     for source, names in passed.items():
         yield f"these data cannot check {source}: a mistake in it would pass into {' and '.join(names)}"
