@@ -25,6 +25,9 @@ from pinnbeds.io.tables import Table, limits, read_with
 from pinnbeds.io.tables.quantities import QUANTITIES
 from pinnbeds.io.tables.table import SI
 
+_SOLVERS = ("OpenFOAM", "Fluent", "CFD-Post", "COMSOL")
+"""What these write is simulated, however few its points."""
+
 
 @dataclass(frozen=True)
 class Observations:
@@ -88,6 +91,7 @@ def read_observations(
     files = [*sources, logged.rig.sensor_map.file if logged and logged.rig.sensor_map else None]
     labels = [*(one.labels for one in framed[::-1]), labels_of(logged.rig) if logged else {}]
     sensors = not samples or any(one.sensor is not None for one in samples.values())
+    sensors &= not any(table.sheet.format in _SOLVERS for table in tables.values())
     return Observations(
         samples,
         None if drop is None else float(drop),
