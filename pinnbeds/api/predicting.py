@@ -55,7 +55,9 @@ def predict(
 
     path = Path(out)
     write = writer_for(path)
-    if path.resolve() in {item.resolve() for item in sources if isinstance(item, Path)}:
+    if path.resolve() in {
+        Path(i).resolve() for i in (*sources, *options.values()) if isinstance(i, str | Path)
+    }:
         raise InputError(f"{path}: is also an input: choose another --out")
     with replacing_file(path) as staged:
         write(tables, staged)

@@ -177,3 +177,4 @@ def test_a_refusal_exits_with_3_and_writes_nothing(trained, tmp_path):
     assert "b.csv: refused" in refused.stderr
     assert CliRunner().invoke(main, command).exit_code == 0
     assert len(pd.read_csv(tmp_path / "T.csv")) == len(FRAME)
+    assert "also an input" in CliRunner().invoke(main, [*command, "--probes", str(tmp_path / "T.csv")]).stderr

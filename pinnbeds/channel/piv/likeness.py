@@ -7,6 +7,8 @@ from pinnbeds.channel.models.profile import Profile
 
 _FLOOR = 0.03
 """The least scatter of a measured vector, as a share of the bulk velocity."""
+CALM = 0.1
+"""Added to a scaled variance before its logarithm, since a small window may be almost still."""
 
 
 def scores(frames: np.ndarray, y: np.ndarray, profile: Profile) -> dict[str, np.ndarray]:
@@ -31,10 +33,13 @@ def scores(frames: np.ndarray, y: np.ndarray, profile: Profile) -> dict[str, np.
     (speed, a, b, stated), swapped = placed(y), placed(profile.height - y)[3]
     # Noise drops out of the product of neighbouring rows.
     variance = average(b * b[:, np.abs(np.arange(len(y)) - 1)])
+    expected = profile.at(y)[1][1] ** 2
+    expected = average(expected / (expected + (_FLOOR * profile.bulk_velocity) ** 2)) + 1e-9
+    # The logarithms make the tails near normal.
     return {
         "speed": speed,
         "walls": stated.max(axis=0) - swapped.max(axis=0),
         "stress": stated[0] - stated[1],
-        "shape": np.sqrt(average((row_means(a) ** 2 + row_means(b) ** 2)[..., None])),
-        "intensity": np.log(np.maximum(variance, 0) + _FLOOR / 10),
+        "shape": np.log(average((row_means(a) ** 2 + row_means(b) ** 2)[..., None]) + CALM),
+        "intensity": np.log(np.maximum(variance / expected, 0) + CALM),
     }

@@ -15,7 +15,7 @@ from pinnbeds.channel.models.grid import spacing
 from pinnbeds.channel.models.profile import Profile
 from pinnbeds.channel.models.reference import Reference
 from pinnbeds.channel.piv.camera import Vectors
-from pinnbeds.channel.piv.likeness import scores
+from pinnbeds.channel.piv.likeness import CALM, scores
 from pinnbeds.errors import UntrustedError
 
 FALSE_ALARMS = 1e-4
@@ -103,7 +103,8 @@ class Screen:
         good, swapped = self._spreads(y, x, binary_dilation(np.isfinite(frame[0]), np.ones((3, 3))))
         for (name, side), reason in _TESTS.items():
             if _beyond(found[name], good[name], side, FALSE_ALARMS / len(_TESTS)):
-                intensity = np.exp((found["intensity"] - good["intensity"][1]) / 2)
+                own, usual = np.maximum(np.exp([found["intensity"], good["intensity"][1]]) - CALM, 1e-6)
+                intensity = np.sqrt(own / usual)
                 raise UntrustedError(reason.format(speed=np.exp(found["speed"]), intensity=intensity))
         if not (
             walls_given
@@ -123,10 +124,11 @@ class Screen:
             found = scores(np.where(seen, frames, np.nan), y, self.profile)
             return {name: np.quantile(values, ndtr([-2, 0, 2])) for name, values in found.items()}
 
-        if (key := y.tobytes() + x.tobytes() + seen.tobytes()) not in self._calibrated:
-            self._calibrated.clear()
-            self._calibrated[key] = spreads(y), spreads(self.profile.height - y)
-        return self._calibrated[key]
+        key = y.tobytes() + x.tobytes() + seen.tobytes()
+        found = self._calibrated.get(key) or (spreads(y), spreads(self.profile.height - y))
+        self._calibrated.clear()
+        self._calibrated[key] = found
+        return found
 
 
 def _beyond(score: float, spread: np.ndarray, side: int, rate: float) -> bool:
