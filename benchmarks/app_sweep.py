@@ -18,7 +18,7 @@ from bed_peers import FEM, error
 from process import compile_package, measure
 
 CASES = sorted(ROOT.glob("cases/blanket_u*"))
-REFINEMENTS = 0.5, 0.75, 1.0
+REFINEMENTS = 0.5, 0.75, 1.0, 1.5
 
 
 def quickest(*arguments):
@@ -45,7 +45,7 @@ def main(scratch):
     unit = quickest("-c", "import deepxde")
 
     def show(name, cost, remark=""):
-        figures = f"{cost.seconds:6.1f} s {cost.cpu:6.1f} CPU-s {cost.gigabytes:5.2f} GB"
+        figures = f"{cost.seconds:6.1f} s {cost.gigabytes:5.2f} GB"
         print(f"{name:38}{figures} {cost.seconds / unit.seconds:6.2f} imports  {remark}", flush=True)
 
     def sweep(cases, name, *options):
