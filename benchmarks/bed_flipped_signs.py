@@ -16,10 +16,11 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 FILES = "equations.py", "laws.py"
 TESTS = [
-    "tests/bed/test_exact.py::test_finite_elements_match",
-    "tests/bed/test_exact.py",
-    "tests/transient/test_known_answers.py",
+    ["tests/bed/test_exact.py", "-k", "finite_elements"],
+    ["tests/bed/test_exact.py", "-k", "network"],
+    ["tests/transient/test_known_answers.py"],
 ]
+"""The quickest first."""
 
 
 def signs(tree):
@@ -36,7 +37,7 @@ def signs(tree):
 def is_noticed(copy):
     environment = os.environ | {"PYTHONPATH": str(copy), "PYTHONDONTWRITEBYTECODE": "1"}
     for tests in TESTS:
-        command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", tests]
+        command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *tests]
         if status := subprocess.run(command, cwd=copy, env=environment, capture_output=True).returncode:
             assert status == 1, f"pytest ended with status {status}"
             return True

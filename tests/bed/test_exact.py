@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bed_cases import ROOT, quantities, solved, write
-from exact_beds import BEDS
+from exact_beds import BEDS, open_sections
 
 from pinnbeds.bed.elements.solver import solve
 
@@ -26,6 +26,28 @@ def miss(exact, solution):
 def test_finite_elements_match(build):
     exact = build()
     assert miss(exact, solved(exact.case, exact.truth)) < 1e-3
+
+
+def test_finite_elements_take_the_profiles_of_unknown_ends():
+    exact = BEDS[2]()
+    bed = replace(solved(exact.case, exact.truth, 0.5).bed, unknown_ends=("inlet",), hydraulic=True)
+    profiles = {"permeability": 1e-8, "inlet_temperature_1": 5.0, "inlet_pressure_1": 0.1}
+    solution, axis = solve(bed, exact.truth | profiles, 0.5), {"x": np.zeros(1), "y": np.zeros(1)}
+    assert solution.at(axis, "T") == pytest.approx(293 - 5, abs=0.01)
+    assert solution.at(axis, "p") == pytest.approx(0.9 * solution.drop, rel=1e-3)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_finite_elements_conserve_enthalpy_at_the_inlet(direction):
+    """Whatever is conducted upstream, all the source's heat leaves with a fluid whose cp is 1000 + T."""
+    exact = open_sections()
+    bed = replace(
+        solved(exact.case, exact.truth, 0.5).bed, inlet_section=0, outlet_section=0, conserving_inlet=True
+    )
+    fluid = replace(bed.fluid, heat_capacity=lambda T: 1000 + T)
+    solution = solve(replace(bed, fluid=fluid, mass_flux=direction * 0.005), exact.truth)
+    T = solution.at({"y": np.array([bed.length * (direction > 0)])}, "T")[0]
+    assert 0.005 * (1000 * (T - 293) + (T**2 - 293**2) / 2) == pytest.approx(0.6 * 2e4 * 0.03, rel=1e-5)
 
 
 @pytest.mark.parametrize("build", BEDS)
