@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pinnbeds.problems import register
     from pinnbeds.problems.ordinary import register_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Results",
     "check",

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from pinnbeds.api.results import Results
 
-_LIBRARIES = ("pinnbeds", "deepxde", "tensorflow", "numpy", "scipy", "pandas", "skfem", "sklearn")
+_LIBRARIES = ("pinnbeds", "deepxde", "tensorflow", "numpy", "scipy", "pandas", "sklearn")
 
 
 @dataclass(frozen=True, repr=False)
