@@ -131,7 +131,7 @@ def train(study: Study, seed: int, progress: Progress) -> tuple[PaperNetwork, pd
     """The network, its history, and why it has not settled."""
     condition = study.conditions[0]
     by_adam = condition.settings.training.method == "paper"
-    with precision("float32" if by_adam else "float64"), seeded(seed), contextlib.redirect_stdout(None):
+    with precision("float32" if by_adam else "float64"), seeded(seed):
         recipe = build(study, seed)
         steps = condition.settings.training.steps
         history, reasons = (
@@ -145,7 +145,8 @@ def _adam(recipe: Recipe, steps: int, progress: Progress) -> tuple[pd.DataFrame,
     state, rows = recipe.model.train_state, []
     while state.step < steps:
         stretch = min(steps - state.step, max(steps // 300, 10))
-        recipe.model.train(iterations=stretch, display_every=steps, verbose=0)
+        with contextlib.redirect_stdout(None):
+            recipe.model.train(iterations=stretch, display_every=steps, verbose=0)
         physics, data = np.split(state.loss_train, [len(PHYSICS_WEIGHTS)])
         losses = {"physics_weight": 1 / DATA_WEIGHT, "loss_physics": physics.sum(), "loss_data": data.sum()}
         rows.append({"step": state.step} | losses | recipe.values())

@@ -128,6 +128,7 @@ class _Ordinary:
         )
         self.history: list[dict[str, float]] = []
         self.weights = np.zeros(0)
+        self.groups: list[Group] = []
 
     def descend(self, most: int, move_unknowns: bool = True, rigid: bool = False) -> None:
         descent = self.descent
@@ -265,10 +266,10 @@ class _Ordinary:
             self.solved.append(self.descent)
         readings = self.constrained(self.descent.parts)
         scales = np.array([1, *(unknown.scale for unknown in self.unknowns)])
-        groups = [Group(one.name, RESOLUTION * one.signal) for one in readings]
+        self.groups = self.groups or [Group(one.name, RESOLUTION * one.signal) for one in readings]
         terms = [
             Term.at(one.name, {"x": one.places[:, 0]}, list, group=group)
-            for one, group in zip(readings, groups, strict=True)
+            for one, group in zip(readings, self.groups, strict=True)
         ]
         blocks = [one.block * scales for one in readings]
         return Linearisation(terms, blocks) if all(np.isfinite(block).all() for block in blocks) else None
