@@ -170,3 +170,16 @@ def test_the_energy_balance_passes_any_sound_store_and_fails_one_with_half_the_f
     assert "gaps, losses and accuracies allow" in balance(0.3)
     if len(times) == 100 and heights is HEIGHTS:
         assert "fails" in balance(0.15)
+
+
+def test_valves_that_switch_at_once_between_scans_do_not_bias_a_regenerator(fit):
+    times = np.r_[0, np.arange(30, 7200, 60.0)]
+    cycling = Store(
+        flux=lambda t: 0.3 - 0.6 * (t // 1800 % 2),
+        inlet=lambda t: KELVIN + 200 - 180 * (t // 1800 % 2),
+        breaks=np.arange(0, 7201, 1800),
+    )
+    logs = {"G (kg/(m^2 s))": cycling.flux(times), "Inlet (K)": cycling.inlet(times)}
+    T = cycling.solve(HEIGHTS, times) + np.random.default_rng(0).normal(0, 0.1, (len(times), len(HEIGHTS)))
+    inlet = {"mass_flux": {"column": "G (kg/(m^2 s))"}, "temperature": {"column": "Inlet (K)"}}
+    covers(fit(cycling.case(inlet=inlet, data=logged(times, T, **logs))), errors=2)

@@ -10,6 +10,7 @@ import numpy as np
 from pinnbeds.bed import equations, laws
 from pinnbeds.bed.model import Bed, Points, State
 from pinnbeds.bed.parameters import Parameters
+from pinnbeds.bed.transient.gaps import step_times
 from pinnbeds.io.stated import Curve
 from pinnbeds.physics.grading import Grading
 from pinnbeds.training.marching.pieces import edges_of, projected
@@ -52,6 +53,7 @@ class Course:
             size = rise if is_temperature else np.abs(curve.values).max()
             knots = np.unique(np.r_[0, np.clip(curve.knots, 0, bed.duration), bed.duration])
             breaks = np.union1d(breaks, edges_of(curve, knots, _FOLLOWED * size))
+            breaks = np.union1d(breaks, np.clip(step_times(curve), 0, bed.duration))
         return cls(bed, breaks[np.r_[np.diff(breaks) > 1e-10 * bed.duration, True]])
 
     def at(self, t: Any) -> Bed:

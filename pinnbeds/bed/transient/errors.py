@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pinnbeds.bed.model import Bed
-from pinnbeds.bed.transient.gaps import otherwise
+from pinnbeds.bed.transient.gaps import otherwise, sudden
 from pinnbeds.bed.transient.initial import FirstReadings
 from pinnbeds.inference.errors import Source
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pinnbeds.training.levenberg_marquardt import Fit
 
 FIRST, BETWEEN = "first readings", "initial state between the readings"
+STEPS = "how sudden the steps were"
 _FEWEST, _MOST = 30, 3000
 
 
@@ -59,6 +60,9 @@ def between_scans(rig: "Rig") -> Iterator[Source]:
             for n, other in enumerate(otherwise(history, condition.bed.duration)):
                 name = f"{key} between its scans"
                 yield Source.of(name, _effect(rig, setup, condition.shifted({key: other})[0], (name, n)))
+        steps = {key: sudden(history, condition.bed.duration) for key, history in condition.inputs.items()}
+        if changes := {key: history for key, history in steps.items() if history is not None}:
+            yield Source.of(STEPS, _effect(rig, setup, condition.shifted(changes)[0], (STEPS, 0)))
 
 
 def _effect(rig: "Rig", setup: "Setup", bed: Bed, key: tuple[str, int]) -> np.ndarray:

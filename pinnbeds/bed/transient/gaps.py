@@ -1,7 +1,6 @@
 """What a logged history may have done between its scans, such as when exactly it stepped."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -31,20 +30,41 @@ def _doubts(curve: Curve) -> np.ndarray:
     return surprise * (surprise > least) / 12**0.5
 
 
-def otherwise(history: Stated, end: float) -> Iterator[Stated]:
-    """The history with one standard error after another in its means between scans, up to time ``end``."""
+def step_times(curve: Curve) -> np.ndarray:
+    """The middle of each interval that is in doubt. A piece must end there, for a step to be sudden."""
+    middles = (curve.knots[1:] + curve.knots[:-1]) / 2
+    return middles[_doubts(curve) > 0] if len(curve.knots) >= _FEWEST else middles[:0]
+
+
+def _gaps(history: Stated, end: float) -> tuple[Curve, np.ndarray] | None:
+    """A logged history's curve, and its intervals that are in doubt and begin before time ``end``."""
     if (curve := history.curve) is None or curve.axis != "time" or len(curve.knots) < _FEWEST:
-        return
-    doubts = _doubts(curve)
-    gaps = np.flatnonzero(doubts * (curve.knots[:-1] < end))
-    middles = (curve.knots[gaps] + curve.knots[gaps + 1]) / 2
-    knots = np.insert(curve.knots, gaps + 1, middles)
-    for pattern in patterns(len(gaps), _MOST_ERRORS):
-        # The ends of an interval stay, so its middle must move further than its mean.
-        moved = curve(middles) + pattern * doubts[gaps] * 3**0.5
-        yield Stated(
-            history,
-            history.unit,
-            history.accuracy,
-            replace(curve, knots=knots, values=np.insert(curve.values, gaps + 1, moved)),
-        )
+        return None
+    gaps = np.flatnonzero(_doubts(curve) * (curve.knots[:-1] < end))
+    return (curve, gaps) if len(gaps) else None
+
+
+def _through(history: Stated, curve: Curve, knots: np.ndarray, values: np.ndarray) -> Stated:
+    places = np.searchsorted(curve.knots, knots)
+    more = Curve(curve.axis, np.insert(curve.knots, places, knots), np.insert(curve.values, places, values))
+    return Stated(history, history.unit, history.accuracy, more)
+
+
+def otherwise(history: Stated, end: float) -> Iterator[Stated]:
+    """The history with one standard error after another in its means between scans."""
+    if found := _gaps(history, end):
+        curve, gaps = found
+        middles, doubts = (curve.knots[gaps] + curve.knots[gaps + 1]) / 2, _doubts(curve)[gaps]
+        for pattern in patterns(len(gaps), _MOST_ERRORS):
+            # The ends of an interval stay, so its middle must move further than its mean.
+            yield _through(history, curve, middles, curve(middles) + pattern * doubts * 3**0.5)
+
+
+def sudden(history: Stated, end: float) -> Stated | None:
+    """The history if its steps took no time. That error is the same at every step, and so adds up."""
+    if (found := _gaps(history, end)) is None:
+        return None
+    curve, gaps = found
+    ends = np.column_stack([gaps, gaps + 1])
+    knots = curve.knots[ends] @ [[0.501, 0.499], [0.499, 0.501]]
+    return _through(history, curve, knots.ravel(), curve.values[ends].ravel())
