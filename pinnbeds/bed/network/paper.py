@@ -165,6 +165,7 @@ def _second_order(recipe: Recipe, seed: int, progress: Progress) -> tuple[pd.Dat
 
     variables = {unknown.name: variable for unknown, variable in recipe.variables.items()}
     dense.build(recipe.model.net, recipe.model.data.train_x)
-    found = ordinary.train(recipe.model, variables, np.random.default_rng(seed), report, {})
+    # With no boundary conditions, heavier physics trades the pressures for a smoother field.
+    found = ordinary.train(recipe.model, variables, np.random.default_rng(seed), report, {}, heaviest=1.0)
     history = pd.DataFrame(found.history).rename_axis("step").reset_index()
     return history.assign(**{u.name: u.value(history[u.name]) for u in recipe.variables}), found.reasons

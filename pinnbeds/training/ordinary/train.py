@@ -66,18 +66,19 @@ def train(
     rng: np.random.Generator,
     callback: Callback,
     labels: Mapping[int, str],
+    heaviest: float = RIGID,
 ) -> Training:
     """In place, for a model that has passed ``check``. DeepXDE's global generators draw points too."""
     ordinary = _Ordinary(model, variables, take_apart(model, variables, rng, labels), rng, callback)
     start, tries = ordinary.descent, []
-    for schedule in _SCHEDULES:
+    for schedule in filter(None, (tuple(w for w in each if w <= heaviest) for each in _SCHEDULES)):
         ordinary.descent = replace(start, parts=start.parts[:], scatter=start.scatter[:])
         tries.append((not ordinary.approach(schedule), ordinary.misfit(), ordinary.descent))
         if tries[-1][:2] < (False, _POOR):
             break
     unsolved, _, ordinary.descent = min(tries, key=lambda outcome: outcome[:2])
     reasons = [Unsettled.PHYSICS.value] * unsolved
-    if variables and not reasons:
+    if variables and not reasons and heaviest == RIGID:
         reasons = ordinary.settle()
     descent = ordinary.descent
     readings = ordinary.constrained(descent.parts)
