@@ -114,7 +114,7 @@ def main(folder, parts):
         coverage("other accuracies, stated", [trial(folder, 1000 + n, stated=True) for n in range(200)])
     if "conditions" in parts:
         flows = np.geomspace(0.5, 2, 10)
-        coverage("ten flows", [trial(folder, 2000 + n, n % 4 > 1, flows=flows) for n in range(40)])
+        coverage("ten flows", [trial(folder, 2000 + n, n % 4 > 1, flows=flows) for n in range(54)])
     for length in (0.1, 1 / 3) if "correlated" in parts else ():
         outcomes = [trial(folder, 3000 + n, pattern=(2.0, length)) for n in range(100)]
         coverage(f"2 K of misfit correlated over {length:.2f} of the bed", outcomes)
