@@ -158,12 +158,17 @@ def rod_heater():
 
 
 def hot_plate():
-    """Heated from below, and cooled through a film at the top."""
+    """Heated from below, and cooled through a film at the top. By Kirchhoff's transform again."""
     walls = {"outer": "adiabatic", "bottom": "1 W", "top": {"ambient": "300 K"}}
     flux = 1 / (np.pi * 0.025**2)
     bed = case(TUBE, inlet=None, walls=walls)
-    truth = {"conductivity": 1.5, "wall_coefficient": 20.0}
-    return Exact(bed, truth, lambda r, y: 300 + flux / 20 + flux * (0.2 - y) / 1.5)
+    truth = {"conductivity": 1.5, "conductivity_slope": 4e-3, "wall_coefficient": 20.0}
+    top = 1.5 + 4e-3 * flux / 20
+
+    def field(r, y):
+        return 300 + (np.sqrt(top**2 + 2 * 4e-3 * flux * (0.2 - y)) - 1.5) / 4e-3
+
+    return Exact(bed, truth, field)
 
 
 def heated_box():

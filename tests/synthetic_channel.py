@@ -51,7 +51,9 @@ def plane(seed, nx=64, ny=24):
     v = (0.06 + 0.14 * e) * envelope**2 * a[:, here]
     w = 0.12 * envelope * c[:, here]
     # Symmetric in Kirchhoff's potential, so that the walls' heat fluxes balance.
-    T = np.interp(0.5 * e + 0.25 * (1 - (1 - e) ** 6 + e**6), ISOBAR.potential / ISOBAR.potential[-1], ISOBAR.T)
+    T = np.interp(
+        0.5 * e + 0.25 * (1 - (1 - e) ** 6 + e**6), ISOBAR.potential / ISOBAR.potential[-1], ISOBAR.T
+    )
     T = T + 4 * envelope**2 * (-a[:, upstream] + 0.4 * hidden[:, here])
     x, rho = np.arange(nx) * HEIGHT / 20, realgas.density(realgas.NITROGEN, T, PRESSURE)
     return Plane(f"plane {seed}", x, HEIGHT * eta, u, v, T, w, rho)

@@ -47,7 +47,7 @@ def test_finite_elements_conserve_enthalpy_at_the_inlet(direction):
     fluid = replace(bed.fluid, heat_capacity=lambda T: 1000 + T)
     solution = solve(replace(bed, fluid=fluid, mass_flux=direction * 0.005), exact.truth)
     T = solution.at({"y": np.array([bed.length * (direction > 0)])}, "T")[0]
-    assert 0.005 * (1000 * (T - 293) + (T**2 - 293**2) / 2) == pytest.approx(0.6 * 2e4 * 0.03, rel=1e-5)
+    assert pytest.approx(0.6 * 2e4 * 0.03, rel=1e-5) == 0.005 * (1000 * (T - 293) + (T**2 - 293**2) / 2)
 
 
 @pytest.mark.parametrize("build", BEDS)
