@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy.integrate
 from bed_cases import TUBE, bessel_tube, case
 
 RHO, MU, KF, CP = 1.1, 1.9e-5, 0.028, 1008.0
@@ -196,6 +197,17 @@ def decaying_source():
     return Exact(bed, {"conductivity": 0.7, "heat_source": 1e6}, field)
 
 
+def tube_lit_from_outside():
+    """The heat made within each radius is in closed form, and the fall in temperature by quadrature."""
+    bed = case(TUBE, bed__porosity=0.4, bed__heat_source_decay="5 mm", inlet=None, walls__outer="400 K")
+
+    def slope(r):
+        return 0.6 * 1e6 * 0.005 * ((r - 0.005) * np.exp(r / 0.005) + 0.005) * np.exp(-5) / (0.7 * r)
+
+    field = np.vectorize(lambda r, y: 400 + scipy.integrate.quad(slope, r, 0.025)[0])
+    return Exact(bed, {"conductivity": 0.7, "heat_source": 1e6}, field, ("heat_source",))
+
+
 def tabled_source():
     """A source that falls in a straight line to nothing at the middle, from a wall that is held."""
     table = {"x": ["0 mm", "10 mm"], "value": ["2 MW/m^3", "0 W/m^3"]}
@@ -250,6 +262,7 @@ BEDS = [
     hot_plate,
     heated_box,
     decaying_source,
+    tube_lit_from_outside,
     tabled_source,
     inertial_drop,
     narrow_tube,
