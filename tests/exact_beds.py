@@ -208,6 +208,17 @@ def tube_lit_from_outside():
     return Exact(bed, {"conductivity": 0.7, "heat_source": 1e6}, field, ("heat_source",))
 
 
+def annulus_lit_from_inside():
+    shape = {"shape": "annulus", "radius": None, "inner_radius": "10 mm", "outer_radius": "25 mm"}
+    bed = tube_lit_from_outside().case.overridden({"bed": shape, "walls.inner": "adiabatic"})
+
+    def slope(r):
+        return 0.6 * 1e6 * 0.005 * (0.015 - (r + 0.005) * np.exp((0.01 - r) / 0.005)) / (0.7 * r)
+
+    field = np.vectorize(lambda r, y: 400 + scipy.integrate.quad(slope, r, 0.025)[0])
+    return Exact(bed, {"conductivity": 0.7, "heat_source": 1e6}, field, ("heat_source",))
+
+
 def tabled_source():
     """A source that falls in a straight line to nothing at the middle, from a wall that is held."""
     table = {"x": ["0 mm", "10 mm"], "value": ["2 MW/m^3", "0 W/m^3"]}
@@ -263,6 +274,7 @@ BEDS = [
     heated_box,
     decaying_source,
     tube_lit_from_outside,
+    annulus_lit_from_inside,
     tabled_source,
     inertial_drop,
     narrow_tube,
