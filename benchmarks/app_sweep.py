@@ -18,15 +18,16 @@ from bed_peers import FEM, error
 from process import compile_package, measure
 
 CASES = sorted(ROOT.glob("cases/blanket_u*"))
-REFINEMENTS = 0.5, 0.75, 1.0, 1.5
+SETTINGS = (0.5, 0.03), (0.5, 0.003), (0.75, 0.003), (1.0, 0.003), (1.5, 0.003)
+"""Of the peer, the cheapest first: its refinement, and the move after which it makes a Jacobian anew."""
 
 
 def quickest(*arguments):
     return min((measure(*arguments) for _ in range(3)), key=lambda cost: cost.seconds)
 
 
-def elements(cases, refinement):
-    cost = measure(FEM, "--jobs", os.cpu_count(), "--refinement", refinement, *cases)
+def elements(cases, refinement, stale):
+    cost = measure(FEM, "--jobs", os.cpu_count(), "--refinement", refinement, "--stale", stale, *cases)
     return cost, [json.loads(line) for line in cost.output.splitlines()]
 
 
@@ -55,13 +56,13 @@ def main(scratch):
     one = ROOT / "cases/blanket_u005_T700"
     show("one bed, with its report", quickest("-m", "pinnbeds", "run", one, "--out", scratch / "one"))
 
-    truth, ours = elements(CASES, 2)[1], sweep(CASES, "plain")
+    truth, ours = elements(CASES, 2, 0)[1], sweep(CASES, "plain")
     miss = error(pd.read_csv(scratch / "plain/sweep.csv"), truth)
     show("sweep of 20", ours, f"error {miss:.3%}")
     show("  again, all skipped", sweep(CASES, "plain"))
     show("  with each case's page", sweep(CASES, "pages", "--reports"))
-    for refinement in REFINEMENTS:
-        cost, found = elements(CASES, refinement)
+    for refinement, stale in SETTINGS:
+        cost, found = elements(CASES, refinement, stale)
         remark = f"error {error(found, truth):.3%}, {cost.seconds / ours.seconds:.2f} of our time"
         show(f"  finite elements, refinement {refinement}", cost, remark)
         if error(found, truth) <= miss:
@@ -70,7 +71,7 @@ def main(scratch):
     if "--large" in sys.argv:
         cases = list(many(scratch))
         show("sweep of 200", ours := sweep(cases, "large"))
-        cost = elements(cases, refinement)[0]
+        cost = elements(cases, refinement, stale)[0]
         show(
             f"  finite elements, refinement {refinement}",
             cost,

@@ -60,7 +60,7 @@ def fit(folder, refinement=None):
         found = {name: entry["value"] for name, entry in result.parameters.items()}
     else:
         with one_blas_thread():
-            found = least_squares(folder, float(refinement))
+            found = least_squares(folder, float(refinement), stale=0.03)
     error = max(abs(found[name] / value - 1) for name, value in TRUTH.items())
     print(json.dumps([time.perf_counter() - started, time.process_time() - cpu, error]))
 

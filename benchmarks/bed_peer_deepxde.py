@@ -36,7 +36,7 @@ def expert(study, truth, seconds):
     length, rise, base = bed.length, condition.temperature_scale, condition.typical_temperature
     starts = {u.name: u.start for u in paper.shared_unknowns(study)}
     logs = {name: dde.Variable(0.0, dtype=tf.float64) for name in starts}
-    capacity, source = bed.heat_capacity_flux() / length, bed.source(condition.given)
+    capacity, source = bed.heat_capacity_flux() / length, bed.solid_share * condition.given["heat_source"]
 
     def pde(x, f):
         def d(i, j):

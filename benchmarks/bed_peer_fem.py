@@ -21,11 +21,11 @@ from pinnbeds.bed.study import read_study
 from pinnbeds.bed.unknowns import shared_unknowns
 from pinnbeds.io.case import read_case
 
-_STEP, _STALE = 3e-3, 0.03
-"""In scaled unknowns: the step of a difference, and the move after which a Jacobian is made anew."""
+_STEP = 3e-3
+"""Of a difference, in scaled unknowns."""
 
 
-def least_squares(path, refinement):
+def least_squares(path, refinement, stale=0.0):
     study = read_study(read_case(path))
     unknowns, solutions = shared_unknowns(study), {}
 
@@ -59,7 +59,7 @@ def least_squares(path, refinement):
         return weighted(latest["found"])
 
     def jacobian(theta):
-        if np.abs(theta - slopes.get("theta", np.inf)).max() > _STALE:
+        if np.abs(theta - slopes.get("theta", np.inf)).max() > stale:
             residuals(theta)
             columns = [misfit(theta + step) for step in _STEP * np.eye(len(theta))]
             slopes.update(theta=theta.copy(), base=latest["found"], columns=columns)
@@ -90,7 +90,10 @@ if __name__ == "__main__":
     parser.add_argument("cases", nargs="+")
     parser.add_argument("--refinement", type=float, default=1.0)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--stale", type=float, default=0.03, help="0 makes a Jacobian anew at every step")
     options = parser.parse_args()
     with threadpool_limits(1), multiprocessing.Pool(options.jobs) as pool:
-        for row in pool.imap(partial(least_squares, refinement=options.refinement), options.cases):
+        for row in pool.imap(
+            partial(least_squares, refinement=options.refinement, stale=options.stale), options.cases
+        ):
             print(json.dumps(row))
