@@ -92,8 +92,8 @@ class Heat:
     def _weight(self, points: Collocation, k: dict[str, Any], normal: str = "") -> np.ndarray:
         """Makes the sum of squares of a temperature its mean square over such a disturbance, as a share."""
         share = points.measure
-        for axis in k.keys() - {normal}:
-            share = share * k[axis]
+        for axis in k:
+            share = share if axis == normal else share * k[axis]
         return np.sqrt(share) / self.layout.temperature_scale
 
     def _term(
