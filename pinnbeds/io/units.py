@@ -138,7 +138,7 @@ def _parsed(unit: str) -> list[Any]:
         registry = _registry()
         try:
             parsed = registry.parse_units(reading)
-            registry.get_base_units(parsed)  # a product with decibels fails only here
+            registry.Quantity(1.0, parsed).to_base_units()  # a product with decibels fails only here
             found.append(parsed)
         except Exception:  # pint's parser raises a dozen unrelated types
             continue
