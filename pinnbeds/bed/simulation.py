@@ -70,9 +70,8 @@ def sample(solution: Solution, count: int, noise: float = 0.0, seed: int = 0) ->
 
 
 def forward_fields(solution: Solution) -> xr.Dataset:
-    bed = solution.bed
-    kinds = mapped(bed, solution.parameters)
-    return field_dataset(solution, 101, {kind: solution.at(field_grid(bed, 101), kind) for kind in kinds})
+    grid, kinds = field_grid(solution.bed, 101), mapped(solution.bed, solution.parameters)
+    return field_dataset(solution, 101, {kind: solution.at(grid, kind) for kind in kinds})
 
 
 def write_forward(case: Case, solution: Solution, samples: pd.DataFrame, folder: Path) -> None:

@@ -48,9 +48,8 @@ class Solution:
 
     @cached_property
     def _extremes(self) -> tuple[float, float]:
-        grid = self.bed.grid(129 if self.bed.thermal else 1)
-        if len(self.bed.axes) == 1:
-            grid = self.bed.lines(1025)
+        bed = self.bed
+        grid = bed.lines(1025) if len(bed.axes) == 1 else bed.grid(129 if bed.thermal else 1)
         T = [self.at(grid, kind) for kind in ("T_fluid", "T_solid")[: 1 + ("T_solid" in self.nodal)]]
         return float(np.min(T)), float(np.max(T))
 
